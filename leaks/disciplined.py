@@ -53,7 +53,8 @@ def _capped(amount: Decimal, trip: TripFacts, median: Decimal) -> Decimal:
 def _stopped(trip: TripFacts) -> Decimal:
     if trip.stop_exempt or not trip.notional:
         return trip.pnl
-    return trip.pnl + max(-STOPS[trip.size_class] * trip.notional - trip.gross, ZERO)
+    beyond = STOPS[trip.size_class] * trip.notional + trip.gross
+    return trip.pnl - beyond if beyond < ZERO else trip.pnl
 
 
 def _price_checked(history: History) -> dict[date, Decimal]:
@@ -75,14 +76,14 @@ def _by_quarter(days: Mapping[date, Decimal]) -> dict[str, Decimal]:
 def compare(history: History) -> Comparison:
     actual: dict[date, Decimal] = defaultdict(Decimal)
     disciplined: dict[date, Decimal] = defaultdict(Decimal)
-    closed: dict[date, int] = defaultdict(int)
-    cap_only = ZERO
+    cap_only, medians = ZERO, history.median_notionals
     for trip in history.trips:
-        day, median = trip.closed_on, history.median_notional(trip)
-        actual[day] += trip.pnl
-        disciplined[day] += _capped(_stopped(trip), trip, median)
-        closed[day] += 1
-        cap_only += _capped(trip.pnl, trip, median)
+        day, median, pnl, stopped = trip.closed_on, medians.get(trip.size_class, ZERO), trip.pnl, _stopped(trip)
+        capped = _capped(pnl, trip, median)
+        actual[day] += pnl
+        disciplined[day] += capped if stopped is pnl else _capped(stopped, trip, median)
+        cap_only += capped
+    closed = Counter([trip.closed_on for trip in history.trips])
     checked = _price_checked(history)
     counts: Counter[str] = Counter()
     for day, count in closed.items():

@@ -28,6 +28,10 @@ class Verdict(NamedTuple):
     cost: Decimal | None  # among the newer round-trips, where it was detected
 
 
+def _line(t: TripFacts) -> str:
+    return f"{t.closed_at.timestamp()} {t.hold.total_seconds()} {t.gross:.6f} {t.pnl:.6f} {t.notional:.6f}"
+
+
 class Windows:
     """The windows of one history. Findings mostly share theirs, so each is worked out once."""
 
@@ -43,10 +47,7 @@ class Windows:
         """The digest is of the round-trips' figures and not their keys, which a richer statement can replace."""
         if last_exit not in self._known:
             size = self._size(last_exit)
-            self._lines += (
-                f"{t.closed_at.timestamp()} {t.hold.total_seconds()} {t.gross:.6f} {t.pnl:.6f} {t.notional:.6f}"
-                for t in self._history.trips[len(self._lines) : size]
-            )
+            self._lines += map(_line, self._history.trips[len(self._lines) : size])
             digest = blake2b("\n".join(sorted(self._lines[:size])).encode(), digest_size=16).hexdigest()
             self._known[last_exit] = Window(size, last_exit, digest)
         return self._known[last_exit]

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from datetime import datetime
 from decimal import Decimal
 from functools import cached_property
 from operator import attrgetter
@@ -29,6 +30,23 @@ class History:
     @property
     def average_loss(self) -> Decimal:
         return self.lost / len(self.losses)
+
+    @cached_property
+    def median_loss(self) -> Decimal:
+        return -median([trip.pnl for trip in self.losses])
+
+    @cached_property
+    def exits(self) -> tuple[list[datetime], list[Decimal]]:
+        """Each instant at which something closed, in order, and the P&L of all that closed then."""
+        times: list[datetime] = []
+        results: list[Decimal] = []
+        for trip in self.trips:
+            if times and trip.closed_at == times[-1]:
+                results[-1] += trip.pnl
+            else:
+                times.append(trip.closed_at)
+                results.append(trip.pnl)
+        return times, results
 
     @cached_property
     def median_notionals(self) -> dict[str, Decimal]:

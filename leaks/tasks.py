@@ -6,7 +6,7 @@ from django.dispatch import receiver
 
 from readiness import metrics
 from tradecoach.journal.scoring import OUTDATED, Save, Snapshot, book_changed, rescore
-from tradecoach.ledger.money import settle, shown_ratio
+from tradecoach.ledger.money import CENT, shown_ratio, whole_cents
 from tradecoach.prices import fetching
 from tradecoach.prices.store import bars_changed
 
@@ -23,14 +23,20 @@ def _method() -> dict[str, str]:
 OUTDATED.append(lambda: Q(coach__isnull=False) & ~Q(**{f"coach__{name}": is_now for name, is_now in _method().items()}))
 
 
-def _evidence(observation: Observation) -> list[list[str]]:
+def _evidence(observation: Observation) -> list[tuple[str, str]]:
     """In cents that add up to the cost as it is shown."""
-    parts = settle({trip.key: part for trip, part in observation.evidence})
-    return [[key, str(part)] for key, part in sorted(parts.items(), key=lambda item: -item[1])]
+    evidence = observation.evidence
+    counts = whole_cents([part for _, part in evidence])
+    order = sorted(range(len(counts)), key=counts.__getitem__, reverse=True)
+    return [(evidence[at][0].key, str(counts[at] * CENT)) for at in order]
 
 
 @receiver(book_changed)
 def review(snapshot: Snapshot, **kwargs: Any) -> Save:
+    book = snapshot.book
+    still_true = CoachReport.objects.filter(book=book, revision__gte=book.trades_revision, **_method())
+    if still_true.exists():  # the coach reads no journal entry
+        return lambda: still_true.update(revision=book.revision)
     priced = pricing.price(snapshot)
     reviewed = coach.review(snapshot.trips, priced.coverage.paths)
     result = reviewed.as_json()
@@ -51,7 +57,7 @@ def review(snapshot: Snapshot, **kwargs: Any) -> Save:
         if (seen := check.observation)
     ]
     fields = _method() | {
-        "revision": snapshot.book.revision,
+        "revision": book.revision,
         "score": result["score"],
         "round_trips": len(snapshot.trips),
         "date_only": any(trip.date_only for trip in snapshot.trips),
@@ -59,10 +65,10 @@ def review(snapshot: Snapshot, **kwargs: Any) -> Save:
         "coverage": priced.coverage.as_json(),
         "curves": reviewed.comparison.curves() if reviewed.comparison else {},
     }
-    save_findings = findings.advance(snapshot.book, reviewed, prices_waiting=priced.waiting)
+    save_findings = findings.advance(book, reviewed, prices_waiting=priced.waiting)
 
     def save() -> None:
-        report, _ = CoachReport.objects.update_or_create(book=snapshot.book, defaults=fields)
+        report, _ = CoachReport.objects.update_or_create(book=book, defaults=fields)
         report.checks.all().delete()
         for check in checks:
             check.report = report

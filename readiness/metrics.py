@@ -52,11 +52,11 @@ def replayed_cost(fill: Activity) -> Decimal:
 
 
 def replayed_parts(fill: Activity) -> tuple[Decimal, Decimal]:
-    asset, quantity, value = fill.instrument.asset, fill.quantity, abs(fill.value)
-    if fill.instrument.right:
-        commission, slippage = min(OPTION_COMMISSION * quantity, OPTION_COMMISSION_CAP), OPTION_SLIPPAGE * value
-    elif asset == "share":
+    asset, quantity, value = fill.instrument.asset, fill.quantity, fill.value.copy_abs()
+    if asset == "share":
         commission, slippage = min(SHARE_COMMISSION * quantity, SHARE_COMMISSION_CAP), SHARE_SLIPPAGE * value
+    elif fill.instrument.right:
+        commission, slippage = min(OPTION_COMMISSION * quantity, OPTION_COMMISSION_CAP), OPTION_SLIPPAGE * value
     elif asset is Asset.FUTURE:
         root = fill.instrument.underlying
         commission = (MICRO_COMMISSION if root in MICROS else FUTURE_COMMISSION) * quantity
@@ -68,7 +68,8 @@ def replayed_parts(fill: Activity) -> tuple[Decimal, Decimal]:
         commission, slippage = CRYPTO_COMMISSION * value, CRYPTO_SLIPPAGE * value
     else:
         commission, slippage = ZERO, FOREX_SLIPPAGE * value
-    return max(commission, fill.commission + fill.fees), slippage
+    recorded = fill.commission + fill.fees
+    return recorded if recorded > commission else commission, slippage
 
 
 def is_rule_break(note: Note) -> bool:
@@ -82,7 +83,8 @@ def hold_ratio(losses: timedelta, wins: timedelta) -> Decimal:
 
 
 def median_hold(holds: Iterable[timedelta]) -> timedelta:
-    return timedelta(microseconds=median(hold // timedelta.resolution for hold in holds))
+    ordered = sorted(holds)
+    return (ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
 
 
 # Replayed cost, gross P&L, underlying, strategy, the hold in microseconds of a win and of a loss (else zero),

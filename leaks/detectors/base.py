@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
+from functools import cached_property
+from operator import itemgetter
 from typing import NamedTuple
 
 from leaks.history import History
@@ -62,9 +64,9 @@ class Observation:
         """Whether the pattern was there."""
         return all(condition.met for condition in self.conditions)
 
-    @property
+    @cached_property
     def cost(self) -> Decimal:
-        return max(total(part for _, part in self.evidence), ZERO)
+        return max(total(map(itemgetter(1), self.evidence)), ZERO)
 
 
 @dataclass(frozen=True)

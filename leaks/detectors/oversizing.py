@@ -1,5 +1,4 @@
 from heapq import nlargest
-from statistics import median
 
 from leaks.history import History
 
@@ -14,7 +13,7 @@ _PLOTTED = 40
 def observe(history: History) -> Observation | None:
     if len(history.losses) < MIN_LOSSES:
         return None
-    typical = median(-trip.pnl for trip in history.losses)
+    typical = history.median_loss
     worst = min(history.losses, key=lambda trip: trip.pnl)
     excess = -worst.pnl - MULTIPLE * typical
     loss, limit = money("Worst loss", -worst.pnl), money(f"{MULTIPLE} × the median loss", MULTIPLE * typical)
@@ -31,7 +30,7 @@ def plot(history: History) -> Plot:
         "The largest losses, worst first. The part of the first bar above the line is the cost.",
         "bars",
         [("Loss", "loss", in_turn(nlargest(_PLOTTED, losses)))],
-        [(f"{MULTIPLE} × the median loss", float(MULTIPLE * median(losses)))],
+        [(f"{MULTIPLE} × the median loss", float(MULTIPLE * history.median_loss))],
         "Rank",
     )
 

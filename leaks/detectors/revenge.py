@@ -1,11 +1,11 @@
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Callable
-from datetime import datetime, timedelta
+from datetime import timedelta
 from decimal import Decimal
 
 from leaks.history import History
 from tradecoach.ledger.facts import TripFacts
+from tradecoach.ledger.money import ZERO
 
 from .base import Condition, Detector, Observation, count, share
 from .plots import MOST_POINTS, Plot, by_exit
@@ -18,14 +18,11 @@ WINDOW_HOURS = 72
 
 def loss_test(history: History) -> Callable[[TripFacts], bool]:
     """Date-only rows of one day share an instant, so for them "before" means on an earlier date."""
-    results: dict[datetime, Decimal] = defaultdict(Decimal)
-    for trip in history.trips:
-        results[trip.closed_at] += trip.pnl
-    exits, window = sorted(results), timedelta(hours=WINDOW_HOURS)
+    (exits, results), window = history.exits, timedelta(hours=WINDOW_HOURS)
 
     def after_a_loss(trip: TripFacts) -> bool:
         index = bisect_left(exits, trip.opened_at) - 1
-        return index >= 0 and results[exits[index]] < 0 and trip.opened_at - exits[index] <= window
+        return index >= 0 and results[index] < ZERO and trip.opened_at - exits[index] <= window
 
     return after_a_loss
 

@@ -1,7 +1,7 @@
 """The days and bands that trades are grouped by. A trade stores its own, so that a chart and its list agree."""
 
 from bisect import bisect_right
-from datetime import date, timedelta, tzinfo
+from datetime import date, timedelta
 from decimal import Decimal
 from itertools import pairwise
 from zoneinfo import ZoneInfo
@@ -29,11 +29,9 @@ SIZES = (
 )
 
 
-def trading_day(row: Activity, zone: tzinfo, futures_day: bool) -> date:
-    """A futures day starts at 18:00 in New York the evening before. A date without a time stays as it was written."""
-    if futures_day and not row.date_only:
-        return (row.time.astimezone(_NEW_YORK) + _EVENING).date()
-    return row.local_day(zone)
+def futures_day(row: Activity) -> date:
+    """It starts at 18:00 in New York the evening before. A date without a time stays as it was written."""
+    return row.day if row.date_only else (row.time.astimezone(_NEW_YORK) + _EVENING).date()
 
 
 def of_hold(hold: timedelta, date_only: bool) -> int:

@@ -34,10 +34,11 @@ def of_user(user: User) -> QuerySet[Book]:
     return user.books.filter(is_empty=False).order_by("-closed_trades", "pk")
 
 
-def changed(user_id: int, kind: str, currency: str, job: str = RECOMPUTE) -> Book:
+def changed(user_id: int, kind: str, currency: str, job: str = RECOMPUTE, *, only_entries: bool = False) -> Book:
     """Call this in the transaction that made the change."""
     book, _ = Book.objects.get_or_create(user_id=user_id, kind=kind, currency=currency)
-    Book.objects.filter(pk=book.pk).update(revision=F("revision") + 1, failed=False, is_empty=False)
+    raised = dict.fromkeys(["revision"] if only_entries else ["revision", "trades_revision"], F("revision") + 1)
+    Book.objects.filter(pk=book.pk).update(**raised, failed=False, is_empty=False)
     enqueue(job, book.pk, lock=f"book:{book.pk}")
     return book
 

@@ -1,88 +1,131 @@
-"""Writing and reading many rows. The ORM takes several times as long, most of it cell by cell."""
+"""Writing and reading many rows, a column at a time. The ORM takes several times as long, cell by cell."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from datetime import UTC, datetime, timedelta
+from collections.abc import Callable, Container, Iterable, Sequence
+from datetime import date, datetime, timedelta
 from decimal import Decimal
-from functools import lru_cache
-from itertools import chain, islice
-from operator import itemgetter
+from functools import cache
+from itertools import repeat
 from typing import Any
 
 from django.core.exceptions import EmptyResultSet
 from django.db import connection, models
+from django.db.models import F
 
+from . import stamps
 from .fields import ExactDecimalField
 
 BATCH = 5000
 
+Columns = dict[str, Sequence[Any]]  # by attribute name, as `account_id`
+_Convert = Callable[[Any], Any]
 
-def _adapter(field: "models.Field[Any, Any]") -> Callable[[Any], Any] | None:
+
+def _converted(convert: _Convert, values: Iterable[Any], *, null: bool) -> list[Any]:
+    return [None if value is None else convert(value) for value in values] if null else list(map(convert, values))
+
+
+def _microseconds(span: timedelta) -> int:
+    return (span.days * 86400 + span.seconds) * 1_000_000 + span.microseconds
+
+
+def _adapter(field: "models.Field[Any, Any]") -> _Convert | None:
+    is_sqlite = connection.vendor == "sqlite"
     if isinstance(field, ExactDecimalField):
         return str
     if isinstance(field, models.JSONField):
         return json.dumps
-    if connection.vendor != "sqlite":
-        return None
     if isinstance(field, models.DateTimeField):
-        return lambda time: str(time.astimezone(UTC))[:-6]  # as Django writes it: in UTC, with no offset
+        return stamps.in_utc  # as Django writes it on SQLite, and as PostgreSQL reads it in a session in UTC
+    if isinstance(field, models.DateField):
+        return stamps.of_day
     if isinstance(field, models.DurationField):
-        return lambda span: span // timedelta.resolution
-    return str if isinstance(field, models.DateField) else None
+        return _microseconds if is_sqlite else lambda span: f"{_microseconds(span)} microseconds"
+    return int if isinstance(field, models.BooleanField) else None
 
 
-def insert(model: type[models.Model], rows: Iterable[Mapping[str, Any]]) -> None:
-    """Each row has the same keys: attribute names, as `account_id`."""
-    rows = iter(rows)
-    if first := next(rows, None):
-        insert_values(model, list(first), map(itemgetter(*first), chain([first], rows)))
+def as_stored(model: type[models.Model], columns: Columns) -> Columns:
+    """Plain text and numbers, which the database takes as they are."""
+    fields = {field.attname: field for field in model._meta.concrete_fields}
+    adapters = {name: _adapter(fields[name]) for name in columns}
+    return {
+        name: _converted(adapt, values, null=fields[name].null) if (adapt := adapters[name]) else values
+        for name, values in columns.items()
+    }
 
 
-def insert_values(model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    by_name = {field.attname: field for field in model._meta.concrete_fields}
-    adapters = [(at, adapt) for at, name in enumerate(names) if (adapt := _adapter(by_name[name]))]
+def insert(model: type[models.Model], stored: Columns, **same: str | int) -> None:
+    """`stored` is from `as_stored`, and `same` has the columns that all of its rows share."""
+    count = len(next(iter(stored.values()), ()))
+    if not count:
+        return
+    stored = stored | {name: [value] * count for name, value in same.items()}
+    names = {field.attname: str(field.column) for field in model._meta.concrete_fields}
     quote = connection.ops.quote_name
-    table = f"{quote(model._meta.db_table)} ({', '.join(quote(str(by_name[name].column)) for name in names)})"
-    rows = iter(rows)
+    table = f"{quote(model._meta.db_table)} ({', '.join(quote(names[name]) for name in stored)})"
     with connection.cursor() as cursor:
-        while batch := list(islice(rows, BATCH)):
-            columns: list[Sequence[Any]] = list(zip(*batch, strict=True))
-            for at, adapt in adapters:
-                columns[at] = [None if value is None else adapt(value) for value in columns[at]]
-            if connection.vendor == "postgresql":
-                with connection.wrap_database_errors, cursor.copy(f"COPY {table} FROM STDIN") as copy:
-                    for row in zip(*columns, strict=True):
-                        copy.write_row(row)
-            else:
-                marks = ", ".join(["%s"] * len(names))
-                cursor.executemany(f"INSERT INTO {table} VALUES ({marks})", list(zip(*columns, strict=True)))
+        if connection.vendor == "postgresql":
+            with connection.wrap_database_errors, cursor.copy(f"COPY {table} FROM STDIN") as copy:
+                for row in zip(*stored.values(), strict=True):
+                    copy.write_row(row)
+        else:
+            marks = list(map(_mark, stored.values()))
+            bound = [values for mark, values in zip(marks, stored.values(), strict=True) if mark == "%s"]
+            rows = zip(*bound, strict=True) if bound else repeat((), count)
+            cursor.executemany(f"INSERT INTO {table} VALUES ({', '.join(marks)})", rows)  # type: ignore[arg-type]
+
+
+def _mark(values: Sequence[Any]) -> str:
+    """Binding is most of an insert's time. A column that is blank, or one whole number, goes into the SQL instead."""
+    first = values[0]
+    if (first in (None, "") or type(first) is int) and first == values[-1] and values.count(first) == len(values):
+        return "NULL" if first is None else "''" if first == "" else str(first)
+    return "%s"
+
+
+def delete(model: type[models.Model], pks: list[int]) -> None:
+    for start in range(0, len(pks), BATCH):
+        model._default_manager.filter(pk__in=pks[start : start + BATCH]).delete()
 
 
 def select(rows: "models.QuerySet[Any]", *names: str) -> list[tuple[Any, ...]]:
-    """As `values_list`, converting a column at a time instead of a cell at a time."""
+    """As `values_list`, for any field but a float."""
+    return list(zip(*select_columns(rows, *names), strict=True))
+
+
+def select_columns(rows: "models.QuerySet[Any]", *names: str, as_they_are: Container[str] = ()) -> list[Sequence[Any]]:
+    """A column that is left as it is sorts as its values do, but its type depends on the database."""
+    fields = [rows.model._meta.get_field(name) for name in names]
     try:
-        sql, parameters = rows.values_list(*names).query.sql_with_params()
+        query = rows.values(**{f"c{at}": F(name) for at, name in enumerate(names)}).query
+        sql, parameters = query.sql_with_params()
     except EmptyResultSet:
-        return []
+        return [() for _ in names]
     with connection.cursor() as cursor:
-        cursor.execute(sql, parameters)
-        found: list[tuple[Any, ...]] = cursor.fetchall()
-    columns: list[Sequence[Any]] = list(zip(*found, strict=True))
-    for at, name in enumerate(names if found else ()):
-        if convert := _converter(rows.model._meta.get_field(name)):
-            columns[at] = [None if value is None else convert(value) for value in columns[at]]
-    return list(zip(*columns, strict=True))
+        if connection.vendor == "sqlite":  # which gives a column as one text in half the time of its cells
+            gathered = ", ".join(f"json_group_array(c{at})" for at in range(len(names)))
+            cursor.execute(f"SELECT {gathered} FROM ({sql})", parameters)
+            found: list[Sequence[Any]] = list(map(json.loads, cursor.fetchone()))
+        else:
+            cursor.execute(sql, parameters)
+            found = list(zip(*cursor.fetchall(), strict=True)) or [() for _ in names]
+    for at, (name, field) in enumerate(zip(names, fields, strict=True)):
+        if name not in as_they_are and (convert := _reader(field)):
+            found[at] = _converted(convert, found[at], null=field.null)
+    return found
 
 
-def _converter(field: object) -> Callable[[Any], Any] | None:
+def _reader(field: object) -> _Convert | None:
     if isinstance(field, models.JSONField):
         return json.loads
     if connection.vendor != "sqlite":
         return None
     if isinstance(field, ExactDecimalField):
-        return lru_cache(maxsize=4096)(Decimal)
+        return Decimal
     if isinstance(field, models.BooleanField):
         return bool
     if isinstance(field, models.DateTimeField):
-        return lambda time: datetime.combine(time.date(), time.time(), UTC)
+        return lambda text: datetime.fromisoformat(text + "Z")
+    if isinstance(field, models.DateField):
+        return cache(date.fromisoformat)
     return (lambda count: timedelta(0, 0, count)) if isinstance(field, models.DurationField) else None

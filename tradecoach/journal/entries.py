@@ -24,7 +24,7 @@ KEY_PATTERN = "[0-9a-f]{24}"
 def trades_of(user: User) -> QuerySet[Trade]:
     """Newest first, without the columns that only a trade's own page needs."""
     trades = Trade.objects.filter(account__user=user).select_related("account")
-    return trades.defer("steps", "row_keys").order_by("-opened_at", "key")
+    return trades.defer("step_text", "row_keys").order_by("-opened_at", "key")
 
 
 def find_trade(user: User, key: str) -> Trade:
@@ -59,7 +59,7 @@ def write(user: User, key: str, note: Note, plan: plans.Plan | None = None) -> T
     books.lock_journal(user.pk)
     trade = find_trade(user, key)
     replace({trade: note._replace(tags=distinct(note.tags))}, {trade.key: plan} if plan else {})
-    books.changed(user.pk, trade.account.kind, trade.currency)
+    books.changed(user.pk, trade.account.kind, trade.currency, only_entries=True)
     return trade
 
 

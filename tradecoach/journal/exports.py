@@ -42,7 +42,7 @@ def of_trades(trades: QuerySet[Trade], accounts: Sequence[Account]) -> Iterator[
     for entry in Entry.objects.filter(account__in=accounts):
         stored[entry.trade_key].append(entry)
     written = entries.written_notes(entry for several in stored.values() for entry in several)
-    for t in trades.defer("steps", "row_keys", "words").iterator():
+    for t in trades.defer("step_text", "row_keys", "words").iterator():
         account, closed = owners[t.account_id], t.status != Trade.Status.OPEN
         note = entries.effective(written, t.key, t.imported_note) or Note()
         opened, ended = (

@@ -25,7 +25,7 @@ class Fills:
     def __getitem__(self, part: slice) -> list[dict[str, Any]]:
         first = bisect_right(self._starts, part.start) - 1
         ids = self._ids[first : bisect_right(self._starts, part.stop - 1)]
-        trades = Trade.objects.only("key", "account", "steps").in_bulk(ids)
+        trades = Trade.objects.only("key", "account", "step_text").in_bulk(ids)
         steps = [(trades[pk], step) for pk in ids if pk in trades for step in trades[pk].steps if step["fill"]]
         steps = steps[part.start - self._starts[first] : part.stop - self._starts[first]]
         instruments = Instrument.objects.in_bulk({step["fill"][0] for _, step in steps})

@@ -6,10 +6,15 @@ from decimal import Decimal
 from tradecoach.ledger.facts import MatchFacts, PathFacts
 from tradecoach.prices.bars import symbol_key
 
+from . import stamps
+
 
 def to_text(path: PathFacts) -> str:
-    lines = [f"{path.is_share:d} {path.side} {symbol_key(path.symbol)}"]
-    return "\n".join(lines + [" ".join(map(str, match)) for match in path.matches])
+    day = stamps.of_day
+    lines = [f"{'1' if path.is_share else '0'} {path.side} {symbol_key(path.symbol)}"]
+    for opened_on, closed_on, entry_price, exit_price, units, split in path.matches:
+        lines.append(f"{day(opened_on)} {day(closed_on)} {entry_price!s} {exit_price!s} {units!s} {split!s}")
+    return "\n".join(lines)
 
 
 def from_text(text: str) -> PathFacts | None:

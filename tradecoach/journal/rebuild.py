@@ -18,8 +18,9 @@ from . import bulk, entries, history, rows, scopes
 from .books import lock_journal
 from .models import Account, Book, Entry, PendingRebuild, SuspectedSplit, Trade
 from .models.derived import Derived
-from .projection import Projection, Row
+from .projection import Projection
 from .rows import Starts
+from .tables import Row
 
 
 def rebuild_pending(book: Book) -> None:
@@ -31,7 +32,7 @@ def rebuild_pending(book: Book) -> None:
         # An account that changed kind is rebuilt by its new book.
         if account.kind == book.kind:
             rebuild(account, book.currency, scopes.starts(account, book.currency, since))
-        _delete(PendingRebuild.objects.all(), [part.pk for part in parts])
+        bulk.delete(PendingRebuild, [part.pk for part in parts])
 
 
 def history_from(
@@ -63,27 +64,17 @@ def rebuild(account: Account, currency: str, starts: Starts) -> None:
     }
     imports |= {row.key: source for source, row in stored.replacements.items()}
     projection = Projection(account, ledger, merged, imports)
-    projection.tables[SuspectedSplit] = list(_suspected_splits(account, merged.activities))
-    tables = {model: {_digest(row): row for row in table} for model, table in projection.tables.items()}
+    for row in _suspected_splits(account, merged.activities):
+        projection.tables[SuspectedSplit].add(row)
     with transaction.atomic():
         lock_journal(account.user_id)
         if not Account.objects.filter(pk=account.pk, kind=account.kind).exists():
             return
-        replaced = {
-            key for part in _within(Trade, account, currency, starts) for key in part.values_list("key", flat=True)
-        }
-        for model, table in tables.items():
-            existing = {
-                pk: digest
-                for part in _within(model, account, currency, starts)
-                for pk, digest in part.values_list("pk", "digest")
-            }
-            _delete(model._default_manager.all(), [pk for pk, digest in existing.items() if digest not in table])
-            kept, scope = set(existing.values()), {"account_id": account.pk, "currency": currency}
-            bulk.insert(
-                model, ({**row, **scope, "digest": digest} for digest, row in table.items() if digest not in kept)
-            )
-        _follow_entries(account, replaced, projection.trade_keys)
+        replaced = {key for part in _within(Trade, account, currency, starts) for (key,) in bulk.select(part, "key")}
+        for model, table in projection.tables.items():
+            parts = _within(model, account, currency, starts)
+            table.replace(dict(row for part in parts for row in bulk.select(part, "id", "digest")), account, currency)
+        _follow_entries(account, replaced, projection)
 
 
 def _suspected_splits(account: Account, activities: list[Activity]) -> Iterator[Row]:
@@ -97,10 +88,6 @@ def _suspected_splits(account: Account, activities: list[Activity]) -> Iterator[
             "summary": split.summary,
             "sign": split.sign,
         }
-
-
-def _digest(row: Row) -> str:
-    return rows.fingerprint("|".join(map(str, row.values())))
 
 
 def _within(model: type[Derived], account: Account, currency: str, starts: Starts) -> Iterator[QuerySet[Any]]:
@@ -117,15 +104,11 @@ def _within(model: type[Derived], account: Account, currency: str, starts: Start
         yield stored.filter(underlying__in=underlyings, **({f"{day_field}__gte": day} if day else {}))
 
 
-def _delete(table: QuerySet[Derived] | QuerySet[PendingRebuild], pks: list[int]) -> None:
-    for start in range(0, len(pks), bulk.BATCH):
-        table.filter(pk__in=pks[start : start + bulk.BATCH]).delete()
-
-
-def _follow_entries(account: Account, replaced: set[str], trade_keys: dict[str, str]) -> None:
+def _follow_entries(account: Account, replaced: set[str], projection: Projection) -> None:
     """Point each entry at the trade that now has its row, or at none."""
-    touched = set()
-    for pk, anchor, old in account.entries.values_list("pk", "anchor", "trade_key"):
+    written = bulk.select(account.entries.all(), "id", "anchor", "trade_key")
+    touched, trade_keys = set(), projection.trade_keys() if written else {}
+    for pk, anchor, old in written:
         new = trade_keys.get(anchor, "" if old in replaced else old)
         if new != old:
             Entry.objects.filter(pk=pk).update(trade_key=new)

@@ -18,7 +18,7 @@ _MOST_BOOKS = 2
 class Reader(Generic[T]):
     """A derived row's digest covers all of its columns, so what was made of it once holds for good."""
 
-    def __init__(self, names: Sequence[str], make: Callable[[tuple[Any, ...]], T]) -> None:
+    def __init__(self, names: Sequence[str], make: Callable[..., T]) -> None:
         self._names, self._make = names, make
         self._books: dict[int, dict[str, T]] = {}  # the latest read last
         self._lock = Lock()
@@ -26,17 +26,18 @@ class Reader(Generic[T]):
     def read(self, book: Book, rows: QuerySet[Any]) -> list[T]:
         with self._lock:
             known = self._books.pop(book.pk, {})
-        listed = bulk.select(rows, "id", "digest") if known else []
-        new = [pk for pk, digest in listed if digest not in known]
+        ids, digests = bulk.select_columns(rows, "id", "digest") if known else ((), ())
+        new = [pk for pk, digest in zip(ids, digests, strict=True) if digest not in known]
         if not known or len(new) > bulk.BATCH:
             made = self._convert(rows)
         else:
             known |= self._convert(rows.model._default_manager.filter(pk__in=new))
-            made = {digest: known[digest] for _, digest in listed if digest in known}
+            made = {digest: known[digest] for digest in digests if digest in known}
         if len(made) >= _WORTH_KEEPING:
             with self._lock:
                 self._books = dict([*self._books.items(), (book.pk, made)][-_MOST_BOOKS:])
         return list(made.values())
 
     def _convert(self, rows: QuerySet[Any]) -> dict[str, T]:
-        return {row[-1]: self._make(row[:-1]) for row in bulk.select(rows, *self._names, "digest")}
+        digests, *columns = bulk.select_columns(rows, "digest", *self._names)
+        return dict(zip(digests, map(self._make, *columns), strict=True))

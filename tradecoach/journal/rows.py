@@ -1,12 +1,13 @@
 """Between the ledger's activities and their stored rows."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from datetime import date
-from functools import lru_cache
+from functools import cache
 from hashlib import blake2b
-from operator import attrgetter, itemgetter
+from itertools import chain, compress, repeat
+from operator import attrgetter
 from typing import Any
 
 from django.db.models import QuerySet
@@ -16,14 +17,14 @@ from tradecoach.ledger.activity import DAY, Activity, Kind, Precision
 from tradecoach.ledger.money import plain
 from tradecoach.ledger.notes import Note
 
-from . import bulk
+from . import bulk, stamps
 from .models import Account, Import, Instrument, SourceRow
 
 # The fields of an activity that are stored as they are, under their own names.
 _CONVERTED = ("kind", "instrument", "precision", "account", "target", "note")
 _COLUMNS = tuple(one.name for one in fields(Activity) if one.name not in _CONVERTED)
-_in_field_order = itemgetter(*((_CONVERTED + _COLUMNS).index(one.name) for one in fields(Activity)))
 _TERMS = ("symbol", "underlying", "asset", "currency", "multiplier", "right", "strike", "expiry")
+_ASSETS = {asset.value: asset for asset in instruments.Asset}
 _KINDS = {kind.value: kind for kind in Kind}
 _PRECISIONS = {precision.value: precision for precision in Precision}
 MOST_UNDERLYINGS = 300  # beyond this many, work takes the whole account
@@ -56,10 +57,10 @@ def note_from_json(stored: dict[str, Any] | None) -> Note | None:
 
 def give_keys(account: Account, activities: Iterable[Activity]) -> None:
     """Keys are stored, and entries hang on them: what goes into one must never change."""
-    seen: Counter[str] = Counter()
-    owner, number = account.pk, lru_cache(maxsize=4096)(plain)
+    seen: dict[str, int] = {}
+    owner, number = account.pk, cache(plain)
     for a in activities:
-        when = a.day.isoformat() if a.precision is DAY else a.time.isoformat()
+        when = stamps.of_day(a.day) if a.precision is DAY else stamps.with_offset(a.time)
         content = (
             f"{owner}|{a.kind!s}|{a.instrument.key}|{a.side}|{number(a.quantity)}|{number(a.price)}"
             f"|{when}|{a.execution_id}|{a.position_id}"
@@ -70,44 +71,41 @@ def give_keys(account: Account, activities: Iterable[Activity]) -> None:
 
 def _instruments(stored: QuerySet[Instrument]) -> dict[int, instruments.Instrument]:
     return {
-        pk: instruments.Instrument(symbol, underlying, instruments.Asset(asset), *terms)
+        pk: instruments.Instrument(symbol, underlying, _ASSETS[asset], *terms)
         for pk, symbol, underlying, asset, *terms in bulk.select(stored, "id", *_TERMS)
     }
 
 
 def instrument_ids(account: Account, among: Collection[instruments.Instrument]) -> dict[instruments.Instrument, int]:
+    """Of those that are stored."""
     stored = account.instruments.all()
     if len(among) <= bulk.BATCH:
         stored = stored.filter(symbol__in={instrument.symbol for instrument in among})
-    return {instrument: pk for pk, instrument in _instruments(stored).items()}
+    ids, *terms = bulk.select_columns(stored, "id", *_TERMS)
+    by_terms, of = dict(zip(zip(*terms, strict=True), ids, strict=True)), attrgetter(*_TERMS)
+    return {one: pk for one in among if (pk := by_terms.get(of(one)))}
+
+
+def _columns(objects: Collection[object], names: Iterable[str]) -> bulk.Columns:
+    return {name: list(map(attrgetter(name), objects)) for name in names}
 
 
 def store(source: Import, account: Account, activities: Sequence[Activity], role: str = "") -> None:
     """A row that has a key keeps it."""
     give_keys(account, activities)
-    objects = {id(one): one for a in activities for one in (a.instrument, a.target) if one}  # quicker than hashing
-    used, terms = set(objects.values()), attrgetter(*_TERMS)
-    new = used - instrument_ids(account, used).keys()
-    bulk.insert_values(Instrument, ("account_id", "linked", *_TERMS), ((account.pk, False, *terms(one)) for one in new))
-    stored = instrument_ids(account, used)
-    ids, columns = {number: stored[one] for number, one in objects.items()}, attrgetter(*_COLUMNS)
-    bulk.insert_values(
-        SourceRow,
-        ("source_id", "role", "kind", "precision", "instrument_id", "target_id", "note", *_COLUMNS),
-        (
-            (
-                source.pk,
-                role,
-                str(a.kind),
-                int(a.precision),
-                ids[id(a.instrument)],
-                ids.get(id(a.target)),
-                note_to_json(a.note),
-                *columns(a),
-            )
-            for a in activities
-        ),
-    )
+    used = {a.instrument for a in activities} | {a.target for a in activities if a.target}
+    new = _columns(used - instrument_ids(account, used).keys(), _TERMS)
+    new["asset"] = list(map(str, new["asset"]))
+    bulk.insert(Instrument, bulk.as_stored(Instrument, new), account_id=account.pk, linked=0)
+    ids = instrument_ids(account, used)
+    columns = _columns(activities, _COLUMNS) | {
+        "kind": [str(a.kind) for a in activities],
+        "precision": [int(a.precision) for a in activities],
+        "instrument_id": [ids[a.instrument] for a in activities],
+        "target_id": [a.target and ids[a.target] for a in activities],
+        "note": [a.note and note_to_json(a.note) for a in activities],
+    }
+    bulk.insert(SourceRow, bulk.as_stored(SourceRow, columns), source_id=source.pk, role=str(role))
 
 
 def load(account: Account, currency: str | None = None, starts: Starts = None, until: date | None = None) -> Stored:
@@ -125,23 +123,35 @@ def load(account: Account, currency: str | None = None, starts: Starts = None, u
 
 
 def read(queries: Iterable[QuerySet[SourceRow]]) -> Stored:
+    stored = Stored()
+    for _, source, role, activity in sorted(chain.from_iterable(map(_read, queries))):
+        if not role:
+            stored.sources[source].append(activity)
+        elif role == SourceRow.Role.TYPED:
+            stored.typed[source].append(activity)
+        else:
+            (stored.voids if role == SourceRow.Role.VOID else stored.replacements)[source] = activity
+    return stored
+
+
+def _read(query: QuerySet[SourceRow]) -> Iterator[tuple[int, int, str, Activity]]:
+    """Each with its id, import and role."""
     names = ("id", "source_id", "role", "kind", "precision", "instrument_id", "target_id", "note", *_COLUMNS)
-    found = sorted(row for query in queries for row in bulk.select(query, *names))
-    ids = list({row[5] for row in found} | {row[6] for row in found if row[6]})
+    found = dict(zip(names, bulk.select_columns(query, *names), strict=True))
+    ids = list({*found["instrument_id"], *found["target_id"]} - {None})
     known: dict[int, instruments.Instrument] = {}
     for start in range(0, len(ids), bulk.BATCH):
         known |= _instruments(Instrument.objects.filter(pk__in=ids[start : start + bulk.BATCH]))
-    stored = Stored()
-    for row in found:
-        source, role, kind, precision, instrument, target, note = row[1:8]
-        if instrument not in known:  # its account was deleted just now
-            continue
-        converted = _KINDS[kind], known[instrument], _PRECISIONS[precision], "", known.get(target), note_from_json(note)
-        activity = Activity(*_in_field_order(converted + row[8:]))
-        if role == SourceRow.Role.TYPED:
-            stored.typed[source].append(activity)
-        elif role:
-            (stored.voids if role == SourceRow.Role.VOID else stored.replacements)[source] = activity
-        else:
-            stored.sources[source].append(activity)
-    return stored
+    held = list(map(known.get, found["instrument_id"]))
+    values: dict[str, Iterable[Any]] = {
+        **found,
+        "kind": map(_KINDS.get, found["kind"]),
+        "instrument": held,
+        "precision": map(_PRECISIONS.get, found["precision"]),
+        "account": repeat(""),
+        "target": map(known.get, found["target_id"]),
+        "note": map(note_from_json, found["note"]),
+    }
+    activities = map(Activity, *(values[one.name] for one in fields(Activity)))
+    # An instrument is missing if its account was deleted just now.
+    return compress(zip(found["id"], found["source_id"], found["role"], activities, strict=True), held)

@@ -14,7 +14,7 @@ from django.db.models import F, Max, Min, Q, QuerySet
 from tradecoach.ledger.activity import Activity, Kind
 
 from . import bulk
-from .models import Account, Gap, Import, SourceRow, Trade
+from .models import Account, Gap, Import, OpenPosition, SourceRow, Trade
 from .rows import MOST_UNDERLYINGS, Starts
 
 # A delivery pairs with its option four days away, and a duplicate or a time zone moves a row by a day.
@@ -34,11 +34,15 @@ def touched_by(activities: Iterable[Activity]) -> dict[Scope, date | None]:
     days: dict[tuple[str, str], date] = {}
     cancellation = Kind.CANCELLATION
     for row in activities:
-        instrument = row.instrument
-        # A row after an option's expiry overrules an assumed expiry, and a cancellation can reach back any way.
-        day = date.min if row.kind is cancellation else min(row.day, instrument.expiry or row.day)
+        instrument, day = row.instrument, row.day
+        # A cancellation can reach back any way, and a row after an option's expiry overrules an assumed expiry.
+        if row.kind is cancellation:
+            day = date.min
+        elif instrument.expiry and instrument.expiry < day:
+            day = instrument.expiry
         scope = instrument.currency, instrument.underlying
-        days[scope] = min(day, days.get(scope, day))
+        if scope not in days or day < days[scope]:
+            days[scope] = day
     return {Scope(*scope): None if day == date.min else day for scope, day in days.items()}
 
 
@@ -86,10 +90,12 @@ def starts(account: Account, currency: str, since: Mapping[str, date | None]) ->
 def _flat_days(account: Account, currency: str, days: dict[str, date]) -> dict[str, date | None]:
     floor = min(days.values()) - _FURTHEST_BACK
     spans = defaultdict(list)
-    trades = Trade.objects.filter(account=account, currency=currency, underlying__in=days)
-    recent = trades.filter(Q(closed_on=None) | Q(closed_on__gte=floor))
-    for name, first, last in bulk.select(recent, "underlying", "opened_on", "closed_on"):
-        spans[name].append((first, last or date.max))
+    trades = Trade.objects.filter(account=account, currency=currency)
+    held = OpenPosition.objects.filter(account=account, currency=currency).values("trade_key")
+    # Two queries, each on an index. A trading day is within a day of the account's own.
+    for recent in (trades.filter(day__gte=floor - timedelta(days=2)), Trade.objects.filter(key__in=held)):
+        for name, first, last in bulk.select(recent, "underlying", "opened_on", "closed_on"):
+            spans[name].append((first, last or date.max))
     events = _rows(account, currency, days).filter(day__gte=floor - REACH).exclude(kind=Kind.FILL)
     for name, day in events.values_list("instrument__underlying", "day"):
         spans[name].append((day - REACH, day + REACH))

@@ -27,10 +27,10 @@ Save = Callable[[], object]
 OUTDATED: list[Callable[[], Q]] = []
 _MOST_AT_ONCE = 100  # outdated books that wait in the queue, ahead of whatever a trader uploads next
 
-_TRIPS = Reader(TripFacts._fields, TripFacts._make)
+_TRIPS = Reader(TripFacts._fields, TripFacts)
 _TRADES = Reader(
-    ("key", *TradeFacts._fields[:-1], "imported_note"),
-    lambda row: (row[0], TradeFacts._make((*row[1:-1], note_from_json(row[-1])))),
+    ("key", "imported_note", *TradeFacts._fields[:-1]),
+    lambda key, note, *facts: (key, TradeFacts._make((*facts, note_from_json(note)))),
 )
 
 

@@ -16,7 +16,7 @@ MOST_AT_ONCE = 5000
 def retag(book: Book, chosen: QuerySet[Trade], tags: tuple[str, ...], *, remove: bool) -> int:
     """Gives how many trades changed. Either all of them do, or none."""
     books.lock_journal(book.user_id)
-    trades = list(chosen.defer("steps", "row_keys")[: MOST_AT_ONCE + 1])
+    trades = list(chosen.defer("step_text", "row_keys")[: MOST_AT_ONCE + 1])
     if not trades:
         raise ValidationError("Tick at least one trade first.")
     if len(trades) > MOST_AT_ONCE:
@@ -31,5 +31,5 @@ def retag(book: Book, chosen: QuerySet[Trade], tags: tuple[str, ...], *, remove:
             changes[trade] = note._replace(tags=after)
     if changes:
         entries.replace(changes, {})
-        books.changed(book.user_id, book.kind, book.currency)
+        books.changed(book.user_id, book.kind, book.currency, only_entries=True)
     return len(changes)

@@ -39,7 +39,7 @@ class _OfTrades(GenericViewSet[Trade]):
         form = ApiFilter(self.request.query_params, list(signed_in(self.request).accounts.all()))
         if not form.is_valid():
             raise ValidationError({name: list(map(str, errors)) for name, errors in form.errors.items()})
-        return form.apply(Trade.objects.defer("steps", "row_keys"))
+        return form.apply(Trade.objects.defer("step_text", "row_keys"))
 
     def shown(self, trades: list[Trade]) -> Any:
         return self.get_serializer(trades, many=True, context={"notes": entries.notes_for(trades)}).data

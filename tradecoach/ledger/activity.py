@@ -1,9 +1,12 @@
 """The ledger's input: fills, and the events that change a position without an execution."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from decimal import Decimal
 from enum import IntEnum, StrEnum
+from itertools import islice
+from operator import attrgetter, lt
 
 from .instruments import Instrument
 from .money import GRAIN, ONE, ZERO, pro_rata
@@ -15,6 +18,7 @@ OPEN, CLOSE = "open", "close"
 
 SHORTEST_HOLD = timedelta(seconds=1)
 SAME_DAY_HOLD = timedelta(hours=12)
+_PLACE = attrgetter("time", "sequence")
 
 
 class Kind(StrEnum):
@@ -123,6 +127,13 @@ def chronological(activity: Activity) -> tuple[object, ...]:
     """A sort key that owes nothing to the order in which files arrived."""
     a = activity
     return a.time, a.sequence, a.instrument.key, a.kind, -a.side, a.price, a.quantity, a.execution_id
+
+
+def in_order(activities: Iterable[Activity]) -> list[Activity]:
+    """Sorted by `chronological`. One statement's rows are so already, and that is quicker to see than to sort."""
+    rows = list(activities)
+    places = list(map(_PLACE, rows))
+    return rows if all(map(lt, places, islice(places, 1, None))) else sorted(rows, key=chronological)
 
 
 def hold(entry: Activity, exit_: Activity) -> timedelta:

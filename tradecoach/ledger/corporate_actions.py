@@ -39,6 +39,7 @@ def convert(inventory: Inventory, event: Activity, ratio: tuple[Decimal, Decimal
     source.link(position)
     for lot in lots:
         position.add(lot)
+        lot.trip.converted = True
     position.lots = deque(sorted(position.lots, key=lambda lot: chronological(lot.entry)))
     inventory.record(position, Step(event, target, source.side * new, None, ZERO))
 

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from .activity import OPEN, Activity, Kind, Precision, chronological
+from .activity import FILL, OPEN, Activity, Kind, Precision, chronological
 from .money import CENT, total
 from .notes import combine
 
 Source = Sequence[Activity]  # what one file holds for one account
 
 _DAY = timedelta(days=1)
+_AROUND = (-_DAY, timedelta(0), _DAY)
 _WIDEST_SHIFT = timedelta(hours=18)
 
 
@@ -38,17 +39,29 @@ def merge(sources: Sequence[Source]) -> Merged:
     """One account's history from all of its statements."""
     if len(sources) == 1:
         return Merged(list(sources[0]))
+    merged, is_contested = Merged(), _contest(sources)
     by_instrument: dict[str, list[list[Activity]]] = defaultdict(list)
     for source in sources:
-        for key, rows in _by_instrument(source).items():
+        contested: list[Activity] = []
+        for row in source:
+            (contested if is_contested(row) else merged.activities).append(row)
+        for key, rows in _by_instrument(contested).items():
             by_instrument[key].append(rows)
-    merged = Merged()
     for parts in by_instrument.values():
         history = _History()
         for rows in sorted(parts, key=_source_rank, reverse=True):
             history.add(rows)
         history.finish(merged)
     return merged
+
+
+def _contest(sources: Sequence[Source]) -> Callable[[Activity], bool]:
+    """Only a row within a day of another statement, or with an id of such a row, can have a duplicate."""
+    reach = Counter(near for rows in sources for near in {d + by for d in {row.day for row in rows} for by in _AROUND})
+    days = {day for day, statements in reach.items() if statements > 1}
+    close = [row for rows in sources for row in rows if row.day in days]
+    ids = {name for row in close for name in (row.order_id, row.execution_id, row.position_id) if name}
+    return lambda row: row.day in days or row.order_id in ids or row.execution_id in ids or row.position_id in ids
 
 
 def already_known(known: Source, source: Source) -> set[Activity]:
@@ -70,11 +83,13 @@ def shifted_overlap(known: Source, source: Source) -> Shifted | None:
     known = [row for row in known if first <= row.day <= last]
     if not known:
         return None
-    matched = already_known(known, source)
-    fresh = [row for row in source if row.kind is Kind.FILL and not row.date_only and row not in matched]
+    first, last = min(row.day for row in known) - _DAY, max(row.day for row in known) + _DAY
+    matched = already_known(known, [row for row in source if first <= row.day <= last])
+    fresh = [row for row in source if row.kind is FILL and not row.date_only and row not in matched]
+    needed, fresh = min(2, len(fresh)), [row for row in fresh if first <= row.day <= last]
     times = defaultdict(set)
     for row in known:
-        if row.kind is Kind.FILL and not row.date_only:
+        if row.kind is FILL and not row.date_only:
             times[_identity(row), row.time.second, row.time.minute % 15, row.day].add(row.time)
     shifts: Counter[timedelta] = Counter()
     for row in fresh:
@@ -86,7 +101,7 @@ def shifted_overlap(known: Source, source: Source) -> Shifted | None:
     shift, count = max(shifts.items(), key=lambda item: (item[1], -abs(item[0])))
     start, end = min(row.time for row in known), max(row.time for row in known)
     overlapping = sum(start <= row.time - shift <= end for row in [*fresh, *matched])
-    return Shifted(shift, count) if count >= min(2, len(fresh)) and 2 * count > overlapping else None
+    return Shifted(shift, count) if count >= needed and 2 * count > overlapping else None
 
 
 class _History:
@@ -97,7 +112,7 @@ class _History:
         self._beaten: dict[Activity, list[Activity]] = {}
 
     def add(self, rows: list[Activity]) -> None:
-        days = {row.day + offset for row in rows for offset in (-_DAY, timedelta(0), _DAY)}
+        days = {row.day + offset for row in rows for offset in _AROUND}
         near = sorted((row for day in days for row in self._days.get(day, ())), key=chronological)
         for row in rows:
             self._days[row.day][row] = None
@@ -133,7 +148,7 @@ def _rank(row: Activity) -> tuple[object, ...]:
 def _group_rank(rows: list[Activity]) -> tuple[object, ...]:
     """A position's entry as finally booked comes first. Costs outrank detail: they change the figures."""
     first = rows[0]
-    final = bool(first.position_id and first.effect and first.kind is Kind.FILL)
+    final = bool(first.position_id and first.effect and first.kind is FILL)
     return final, -first.precision, any(row.cost for row in rows), len(rows), _rank(first)
 
 
@@ -151,7 +166,7 @@ def _identity(row: Activity) -> tuple[object, ...]:
 
 def _precision(row: Activity) -> Precision:
     """Brokers book one event at different hours in different reports, so events compare by day."""
-    return row.precision if row.kind is Kind.FILL else Precision.DAY
+    return row.precision if row.kind is FILL else Precision.DAY
 
 
 def _differ_by_id(one: Activity, other: Activity) -> bool:

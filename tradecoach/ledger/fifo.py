@@ -8,7 +8,7 @@ from decimal import Decimal
 from functools import cached_property
 
 from . import assignments, cancellations, corporate_actions, deliveries
-from .activity import CLOSE, FILL, SELL, Activity, Kind, chronological
+from .activity import CLOSE, FILL, SELL, Activity, Kind, in_order
 from .inventory import Inventory, MissingHistory
 from .money import ZERO, total
 from .positions import Match, Parcel, Position
@@ -51,7 +51,7 @@ def build(activities: Iterable[Activity], replay: Replay = lambda fill: ZERO) ->
         groups[activity.account, activity.instrument.currency].append(activity)
     ledger = Ledger()
     for _, group in sorted(groups.items()):
-        inventory = _Matcher(sorted(cancellations.apply(group), key=chronological), replay).run()
+        inventory = _Matcher(in_order(cancellations.apply(group)), replay).run()
         ledger.trades += assemble(inventory.history, inventory.round_trips)
         ledger.round_trips += inventory.round_trips
         ledger.missing += inventory.missing

@@ -21,6 +21,7 @@ class Asset(StrEnum):
     CRYPTO = "crypto"
 
 
+SHARE, OPTION = Asset.SHARE, Asset.OPTION  # quicker to reach than through the enum
 CALL, PUT = "C", "P"
 
 # Option roots that are not their underlying's ticker.
@@ -42,7 +43,10 @@ class Instrument:
     key: str = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "key", f"{self.symbol}|{self.asset}|{self.currency}")
+        object.__setattr__(self, "key", f"{self.symbol}|{self.asset!s}|{self.currency}")
+
+    def __hash__(self) -> int:
+        return hash(self.key)
 
     @property
     def is_option(self) -> bool:
@@ -63,8 +67,18 @@ class Instrument:
         if self.strike is None:
             return self.symbol
         right = "call" if self.right == CALL else "put"
-        when = f"{self.expiry.day} {self.expiry:%b %Y}" if self.expiry else self.term.rpartition(" ")[2]
+        when = _spoken(self.expiry) if self.expiry else self.term.rpartition(" ")[2]
         return f"{self.underlying} {when} {plain(self.strike)} {right}"
+
+
+@lru_cache(maxsize=4096)
+def _spoken(expiry: date) -> str:
+    return f"{expiry.day} {expiry:%b %Y}"
+
+
+@lru_cache(maxsize=4096)
+def _six_digits(expiry: date) -> str:
+    return f"{expiry:%y%m%d}"
 
 
 def ticker(text: str) -> str:
@@ -82,8 +96,8 @@ def option(
 ) -> Instrument:
     """An option under its unpadded OCC symbol. A digit ends an adjusted root, and a 7 a mini's."""
     root, underlying, size = _option_root(root)
-    symbol = f"{root}{expiry.year % 100:02d}{expiry.month:02d}{expiry.day:02d}{right}{int(strike * 1000):08d}"
-    return Instrument(symbol, underlying, Asset.OPTION, currency, multiplier or size, right, strike, expiry)
+    symbol = f"{root}{_six_digits(expiry)}{right}{int(strike * 1000):08d}"
+    return Instrument(symbol, underlying, OPTION, currency, multiplier or size, right, strike, expiry)
 
 
 @lru_cache(maxsize=4096)
@@ -103,6 +117,6 @@ def future_option(
 ) -> Instrument:
     """`term` is the expiry date, or the exchange's series code where the date is not given."""
     expiry = term if isinstance(term, date) else None
-    when = f"{expiry:%y%m%d}" if expiry else term
+    when = _six_digits(expiry) if expiry else term
     symbol = f"/{root} {when} {right}{plain(strike)}"
     return Instrument(symbol, root, Asset.FUTURE_OPTION, currency, multiplier, right, strike, expiry)

@@ -1,7 +1,7 @@
 """Decimal helpers. Figures are rounded only here, when they are shown."""
 
-from collections.abc import Iterable, Mapping
-from decimal import ROUND_FLOOR, ROUND_HALF_UP, Context, Decimal
+from collections.abc import Collection, Iterable, Mapping
+from decimal import ROUND_HALF_UP, Context, Decimal
 from typing import TypeVar
 
 K = TypeVar("K")
@@ -50,8 +50,15 @@ def plain(number: Decimal) -> str:
 
 def settle(parts: Mapping[K, Decimal]) -> dict[K, Decimal]:
     """Round parts to cents so that they add up to their rounded total, by largest remainder."""
-    shown = {key: rounded(part, _NOISE).quantize(CENT, ROUND_FLOOR, _WIDE) for key, part in parts.items()}
-    spare = int((cents(total(parts.values())) - total(shown.values())) / CENT)
-    for key in sorted(parts, key=lambda key: shown[key] - parts[key])[:spare]:
-        shown[key] += CENT
+    return {key: count * CENT for key, count in zip(parts, whole_cents(parts.values()), strict=True)}
+
+
+def whole_cents(parts: Collection[Decimal]) -> list[int]:
+    """As `settle`, in numbers of cents."""
+    scale, per_cent = 1 / _NOISE, int(CENT / _NOISE)
+    fine = [round(part * scale) for part in parts]
+    shown, left = [part // per_cent for part in fine], [part % per_cent for part in fine]
+    spare = int(cents(total(parts)) / CENT) - sum(shown)
+    for at in sorted(range(len(left)), key=left.__getitem__, reverse=True)[:spare]:
+        shown[at] += 1
     return shown

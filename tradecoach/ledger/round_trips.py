@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from .activity import DAY, Activity, hold
 from .facts import MatchFacts, PathFacts, SizeClass, TripFacts
-from .instruments import Asset, Instrument
+from .instruments import SHARE, Asset, Instrument
 from .money import ONE, ZERO, total
 from .positions import Match, Position
 
@@ -19,6 +19,7 @@ _SIZE_CLASSES = (
     (Asset.FOREX, SizeClass.FOREX),
     (Asset.CFD, SizeClass.FOREX),
 )
+_CREDIT, _DEBIT = SizeClass.OPTION_CREDIT, SizeClass.OPTION_DEBIT
 _NEW_YORK = ZoneInfo("America/New_York")
 _NOISE = Decimal("1e-6")
 
@@ -39,6 +40,7 @@ class RoundTrip:
     matches: list[Match] = field(default_factory=list)
     assigned: bool = False  # an assignment or exercise touched it
     covered: bool = False  # its short option was opened against cover
+    converted: bool = False  # a split or a symbol change touched it
 
     def add_leg(self, instrument: Instrument, quantity: Decimal, value: Decimal) -> None:
         if leg := self.legs.get(instrument.key):
@@ -62,7 +64,7 @@ class RoundTrip:
             for leg in self.legs.values():
                 if leg.instrument.asset is asset:
                     return size_class
-        return SizeClass.OPTION_CREDIT if self.net_value < 0 else SizeClass.OPTION_DEBIT
+        return _CREDIT if self.net_value < ZERO else _DEBIT
 
     def facts(self, zone: tzinfo) -> TripFacts:
         gross = cost = replayed = ZERO
@@ -91,21 +93,23 @@ class RoundTrip:
         if len(self.legs) != 1:
             return None
         (leg,), held = self.legs.values(), self.matches[0].instrument
-        if held.asset is not leg.instrument.asset or any(m.instrument.key != held.key for m in self.matches):
-            return None
-        side, is_share = 1 if leg.quantity > 0 else -1, held.asset is Asset.SHARE
-        return PathFacts(held.symbol, is_share, side, [_match_facts(m, side, is_share) for m in self.matches])
+        side, is_share, matches = 1 if leg.quantity > ZERO else -1, held.asset is SHARE, []
+        for match in self.matches:
+            if match.instrument.key != held.key or held.asset is not leg.instrument.asset:
+                return None
+            matches.append(_match_facts(match, side, is_share and (self.assigned or self.converted)))
+        return PathFacts(held.symbol, is_share, side, matches)
 
 
-def _match_facts(match: Match, side: int, is_share: bool) -> MatchFacts:
+def _match_facts(match: Match, side: int, changed_shares: bool) -> MatchFacts:
     entry, exit_ = match.entry, match.exit
     entry_price, exit_price = entry.price, exit_.price
     units, split = match.quantity * match.instrument.multiplier, ONE
     if exit_.rate is not None:
         units *= exit_.rate
-    if is_share:  # those that an option's own row delivered moved at its strike
+    if changed_shares:  # those that an option's own row delivered moved at its strike
         entry_price, exit_price = entry.instrument.strike or entry_price, exit_.instrument.strike or exit_price
-    if is_share and entry.rate is None and exit_.rate is None:
+    if changed_shares and entry.rate is None and exit_.rate is None:
         paid = exit_price * units - side * match.gross
         if paid > 0 and entry_price > 0 and abs(entry_price * units - paid) > _NOISE * paid:
             split = entry_price * units / paid
@@ -115,8 +119,9 @@ def _match_facts(match: Match, side: int, is_share: bool) -> MatchFacts:
 
 def trading_day(activity: Activity) -> date:
     """New York's afternoon is already tomorrow on a statement from Asia."""
-    if activity.precision is not DAY and activity.instrument.currency == "USD":
-        there = activity.time.astimezone(_NEW_YORK)
-        if 4 <= there.hour < 19:
-            return there.date()
-    return activity.day
+    hour = activity.time.hour
+    if hour < 8 or activity.precision is DAY or activity.instrument.currency != "USD":
+        return activity.day
+    # From 04:00 to 19:00 there, which only at either end depends on the season.
+    is_daytime = 8 < hour < 23 or 4 <= activity.time.astimezone(_NEW_YORK).hour < 19
+    return activity.time.date() if is_daytime else activity.day

@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from . import cancellations, fifo, instruments
-from .activity import CLOSE, DAY, FILL, SELL, Activity, Kind, chronological
+from .activity import CLOSE, DAY, FILL, SELL, Activity, Kind, in_order
 from .instruments import Asset, Instrument
-from .money import CENT, ONE, ZERO, plain, rounded, total
+from .money import CENT, ONE, ZERO, plain, rounded
 
 _RATIOS = [Decimal(n) for n in (2, 3, 4, 5, 6, 7, 8, 10, 15, 20, 25, 30, 40, 50, 100)]
 _DRIFT = Decimal("1.3")  # how far the price may have moved by itself
@@ -46,7 +46,7 @@ def suspect(activities: Iterable[Activity], held: Mapping[str, Decimal]) -> list
     for (underlying, currency), rows in sorted(groups.items()):
         if not any(row.kind is renamed and not row.instrument.right for row in rows):
             share = instruments.share(underlying, currency)
-            rows.sort(key=chronological)
+            rows = in_order(rows)
             shares = _in_todays_shares([row for row in rows if not row.instrument.right])
             options = [row for row in rows if row.instrument.right]
             if one := next(_in_shares(share, shares, held.get(share.key)), None) or next(
@@ -70,14 +70,18 @@ def _in_todays_shares(rows: list[Activity]) -> list[Activity]:
 
 
 def _in_shares(share: Instrument, rows: list[Activity], held: Decimal | None) -> Iterator[Suspected]:
-    position, final = ZERO, total(row.side * row.quantity for row in rows)
-    for before, after in pairwise(rows):
-        position += before.side * before.quantity
-        if not position or before.day == after.day or min(before.price, after.price) <= 0:
+    near = _RATIOS[0] / _DRIFT
+    jumps = [
+        at
+        for at, (before, after) in enumerate(pairwise(rows))
+        if before.day != after.day and not (before.price < after.price * near and after.price < before.price * near)
+    ]
+    positions = list(accumulate(row.side * row.quantity for row in rows)) if jumps else []
+    for at in jumps:
+        before, after, position, final = rows[at], rows[at + 1], positions[at], positions[-1]
+        if not position or min(before.price, after.price) <= 0:
             continue
         jump = max(before.price, after.price) / min(before.price, after.price)
-        if jump * _DRIFT < _RATIOS[0]:
-            continue
         for ratio in (ratio for ratio in _RATIOS if ratio / _DRIFT <= jump <= ratio * _DRIFT):
             new, old = (ratio, ONE) if before.price > after.price else (ONE, ratio)
             if sign := _quantities_agree(final, final + position * (new / old - 1), after, held):

@@ -96,7 +96,7 @@ def day(request: HttpRequest, when: str) -> HttpResponse:
         context |= listed(request, selection.closed.filter(day=shown).order_by("closed_at", "key"))
         context |= {
             "selection": selection,
-            "opened": with_notes(list(others.defer("steps", "row_keys")[:PAGE_SIZE])),
+            "opened": with_notes(list(others.defer("step_text", "row_keys")[:PAGE_SIZE])),
             "most": PAGE_SIZE,
             "month": selection.query(month=f"{shown:%Y-%m}"),
         }

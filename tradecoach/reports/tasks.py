@@ -6,6 +6,7 @@ from typing import Any
 
 from django.dispatch import receiver
 
+from tradecoach.journal import bulk
 from tradecoach.journal.models import Gap, Realized
 from tradecoach.journal.scoring import Save, Snapshot, book_changed
 from tradecoach.ledger.money import ZERO, cents
@@ -17,9 +18,12 @@ from .models import BookSummary
 @receiver(book_changed)
 def summarise(snapshot: Snapshot, **kwargs: Any) -> Save:
     book, trades = snapshot.book, snapshot.trades
+    still_true = BookSummary.objects.filter(book=book, revision__gte=book.trades_revision)
+    if still_true.exists():
+        return lambda: still_true.update(revision=book.revision)
     by_underlying: dict[str, Decimal] = defaultdict(Decimal)
     by_day: dict[date, Decimal] = defaultdict(Decimal)
-    for underlying, day, amount in Realized.objects.scored_in(book).values_list("underlying", "day", "amount"):
+    for underlying, day, amount in bulk.select(Realized.objects.scored_in(book), "underlying", "day", "amount"):
         by_underlying[underlying] += amount
         by_day[day] += amount
     if by_day:
@@ -32,8 +36,8 @@ def summarise(snapshot: Snapshot, **kwargs: Any) -> Save:
         "totals": audit.totals(
             by_underlying, closed_trades=len(trades), round_trips=len(snapshot.trips), missing=missing
         ),
-        "wins": sum(trade.pnl > 0 for trade in trades),
-        "losses": sum(trade.pnl < 0 for trade in trades),
+        "wins": sum(trade.pnl > ZERO for trade in trades),
+        "losses": sum(trade.pnl < ZERO for trade in trades),
         "curve": [[day.isoformat(), str(cents(amount))] for day, amount in zip(days, running, strict=True)],
     }
     return lambda: BookSummary.objects.update_or_create(book=book, defaults=fields)

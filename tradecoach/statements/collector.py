@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import tzinfo
 from decimal import Decimal
+from operator import attrgetter
 from types import TracebackType
 
 from tradecoach.ledger import cancellations
@@ -126,13 +127,14 @@ class Collector:
         if activity.quantity <= ZERO:
             raise RowError("The quantity must be above zero.")
         value = activity.price * activity.quantity * instrument.multiplier
-        if abs(value) >= LARGEST_AMOUNT or abs(activity.commission + activity.fees) >= LARGEST_AMOUNT:
+        if value.copy_abs() >= LARGEST_AMOUNT or (activity.commission + activity.fees).copy_abs() >= LARGEST_AMOUNT:
             raise RowError("The row's amount is out of range.")
         if activity.kind is not FILL and activity.kind in (Kind.SPLIT, Kind.SYMBOL_CHANGE):
             ratio = activity.target_quantity / activity.quantity
             if not Decimal("1e-6") <= ratio <= Decimal("1e6"):
                 raise RowError("The ratio of new units to old is out of range.")
-        for name in (activity.account, activity.order_id, activity.execution_id, activity.position_id):
+        if len(activity.account + activity.order_id + activity.execution_id + activity.position_id) > LONGEST_NAME:
+            name = max(activity.account, activity.order_id, activity.execution_id, activity.position_id, key=len)
             if len(name) > LONGEST_NAME:
                 raise RowError(f"{quoted(name)} is longer than {LONGEST_NAME} characters.")
         if instrument.underlying in GRAINS and quoted_in_dollars(instrument, activity.price):
@@ -147,7 +149,7 @@ class Collector:
     def finish(self) -> Statement:
         statement, layout = self.statement, self._layout
         if not self.in_order:
-            statement.activities.sort(key=lambda activity: activity.line)
+            statement.activities.sort(key=attrgetter("line"))
         if self.times.only_midnights:  # as a spreadsheet writes plain dates
             for row in statement.activities:
                 if not row.date_only:
@@ -165,7 +167,7 @@ class Collector:
         statement.problems.sort()
         if self.times.zone_used and not self.times.only_midnights:
             statement.assumed_zone, statement.zone_is_open = str(self.times.zone), layout.zone is None
-        if any(activity.date_only for activity in statement.activities):
+        if DAY in map(attrgetter("precision"), statement.activities):
             self.notice("Some rows have a date but no time, so their order within a day is taken from the file.")
         return statement
 
@@ -185,4 +187,4 @@ def activity(kind: Kind, instrument: Instrument, moment: Moment, line: int, acco
 
 def identifier(text: str) -> str:
     """An order or execution id, unless a spreadsheet has rounded it or it is a placeholder."""
-    return "" if text in ("0", "-", "--", "N/A") or ("+" in text and _ROUNDED_ID.fullmatch(text)) else text
+    return "" if text in {"0", "-", "--", "N/A"} or ("+" in text and _ROUNDED_ID.fullmatch(text)) else text

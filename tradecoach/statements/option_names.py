@@ -20,6 +20,7 @@ _EXPIRY = (
 )
 _RIGHT = r"(?P<right>C(?:ALL)?|P(?:UT)?)"
 _OCC = re.compile(rf"(?:O:)?{ROOT}(?: |-*)(?P<expiry>\d{{6}})(?P<right>[CP])(?P<thousandths>\d{{8}})")
+_PLAIN_OCC = re.compile(r"([A-Z]{1,6}) ?(\d{6})([CP])(\d{8})", re.ASCII)
 _AMERITRADE = re.compile(rf"{ROOT}_(?P<expiry>\d{{6}})(?P<right>[CP]){STRIKE}")  # KO_031524P60
 _OPTIONS = [
     _OCC,
@@ -35,6 +36,12 @@ _OPTIONS = [
     re.compile(rf"{ROOT}(?P<expiry>\d\d?{_MONTH}\d\d)(?P<right>[CP]){STRIKE}(?:\.MX)?"),  # KO15Mar24P60.00
 ]
 _DECORATION = re.compile(r"[$^]|(?<=\d),(?=\d{3}(?!\d))")
+
+
+def plain_occ_parts(symbol: str) -> tuple[str, date, str, Decimal] | None:
+    """As `option_parts`, for the commonest spelling alone and in a tenth of the time."""
+    found = _PLAIN_OCC.fullmatch(symbol)
+    return found and (found[1], expiry_date(found[2]), found[3], Decimal(found[4]) / 1000)
 
 
 @lru_cache(maxsize=4096)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import date, datetime
 from itertools import pairwise
+from operator import attrgetter
 
 from tradecoach.ledger.activity import DAY, FILL, Activity, Kind
 
@@ -13,7 +14,7 @@ def put_in_order(ordered: list[Activity], repeated_hour: Mapping[datetime, datet
     if repeated_hour:
         _unfold(ordered, repeated_hour)
     _place_dates_among_times(ordered)
-    ordered.sort(key=lambda row: row.time)
+    ordered.sort(key=attrgetter("time"))
     previous: dict[str, Activity] = {}
     for row in ordered:
         before = previous.get(row.account)

@@ -12,7 +12,7 @@ from tradecoach.ledger.instruments import Asset, Instrument
 from .future_names import future_name, future_option_parts
 from .future_names import future_parts as future_parts
 from .model import Question, RowError, quoted
-from .option_names import ROOT, STRIKE, expiry_date, option_parts
+from .option_names import ROOT, STRIKE, expiry_date, option_parts, plain_occ_parts
 from .pair_names import coin_pair, currency_pair
 
 LONGEST_SYMBOL = 40
@@ -80,7 +80,7 @@ class Symbols:
             raise RowError(f"The symbol {quoted(symbol)} is longer than {LONGEST_SYMBOL} characters.")
         if multiplier is not None and multiplier <= 0:
             raise RowError("The multiplier must be above zero.")
-        if asset in (None, Asset.OPTION, Asset.FUTURE_OPTION):
+        if asset is None or asset in (Asset.OPTION, Asset.FUTURE_OPTION):
             if option := self._option(symbol, day, asset, self.currency(currency), multiplier):
                 return option
             if asset or re.search(r"\d{6}[CP]\d|\b(CALL|PUT)\b.*\d|\d.*\b(CALL|PUT|C|P)$", symbol):
@@ -96,6 +96,8 @@ class Symbols:
     def _option(
         self, symbol: str, day: date, asset: Asset | None, currency: str, multiplier: Decimal | None
     ) -> Instrument | None:
+        if asset in (None, instruments.OPTION) and (parts := plain_occ_parts(symbol)):
+            return instruments.option(*parts, currency, multiplier)
         if found := next((match for pattern in _FUTURE_OPTIONS if (match := pattern.fullmatch(symbol))), None):
             named = found.groupdict()
             root = named.get("root") or named["future"][:-2]

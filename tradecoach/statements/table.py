@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -69,7 +69,8 @@ class Table:
         return list(self._lines(self.text))
 
     def _lines(self, text: str) -> Iterator[Line]:
-        reader = csv.reader(io.StringIO(text), delimiter=self.delimiter, skipinitialspace=self.delimiter != "\t")
+        source = io.StringIO(text) if '"' in text else text.split("\n")  # only a quoted cell needs its line ends
+        reader = csv.reader(source, delimiter=self.delimiter, skipinitialspace=self.delimiter != "\t")
         number = 1
         formulas = '="' in text
         try:
@@ -97,7 +98,7 @@ class Table:
         return None
 
     def below(self, header: Line) -> list[Line]:
-        return [line for line in self.lines if line.number > header.number]
+        return self.lines[bisect_right(self.lines, header.number, key=lambda line: line.number) :]
 
     @property
     def ends_mid_line(self) -> bool:
@@ -161,13 +162,13 @@ class Columns:
 
     def picker(self, *names: str) -> Callable[[Line], tuple[str, ...]]:
         """A function from a line to these cells, several times as fast as `row`. It checks the alignment."""
-        width, blanks = self.width, [""] * (self.width + 1)
+        width, blank, blanks = self.width, [""], [""] * (self.width + 1)
         pick = itemgetter(*(self.positions.get(name, width) for name in names))
 
         def picked(line: Line) -> tuple[str, ...]:
             if len(line.cells) > width and any(line.cells[width:]):
                 raise RowError(_MISALIGNED)
-            cells: tuple[str, ...] = pick(line.cells + blanks)
+            cells: tuple[str, ...] = pick(line.cells + (blanks if len(line.cells) < width else blank))
             return cells
 
         return picked

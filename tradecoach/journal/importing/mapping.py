@@ -100,7 +100,7 @@ class MappingForm(forms.Form):
         except StatementError as error:
             return {"message": f"{error} That is asked next." if isinstance(error, Question) else str(error)}
         return {
-            "rows": [preview.read_row(row, UTC) for row in sorted(statement.activities, key=lambda row: row.line)],
+            "rows": preview.read_rows(sorted(statement.activities, key=lambda row: row.line), UTC),
             "left_out": sorted([*statement.problems, *statement.ignored]),
             "message": message,
         }

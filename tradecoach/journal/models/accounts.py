@@ -81,6 +81,7 @@ class Book(models.Model):
     kind = models.CharField(max_length=5, choices=AccountKind)
     currency = models.CharField(max_length=5)
     revision = models.PositiveBigIntegerField(default=0)
+    trades_revision = models.PositiveBigIntegerField(default=0)  # the latest that changed more than journal entries
     scored_revision = models.PositiveBigIntegerField(default=0)
     failed = models.BooleanField(default=False)  # the last recompute gave up
     closed_trades = models.PositiveIntegerField(default=0)

@@ -1,11 +1,13 @@
 """What the ledger makes of the source rows. All of it can be deleted and rebuilt."""
 
 from decimal import Decimal
-from typing import Self, TypeVar
+from functools import cached_property
+from typing import Any, Self, TypeVar
 
 from django.db import models
 from django.urls import reverse
 
+from .. import steps
 from ..fields import ExactDecimalField
 from .accounts import Account, Book
 from .sources import Instrument
@@ -37,7 +39,8 @@ class Derived(models.Model):
 class Outcome(Derived):
     """What a trade and a round-trip both have. The key is that of the opening fill."""
 
-    key = models.CharField(max_length=24, db_index=True)
+    # Each has indexes that begin with the account.
+    account = models.ForeignKey(Account, on_delete=models.CASCADE, related_name="+", db_index=False)
     title = models.CharField(max_length=200)
     opened_at = models.DateTimeField()
     opened_on = models.DateField()  # dates are in the account's time zone
@@ -60,6 +63,7 @@ class Trade(Outcome):
         CLOSED = "closed"
         TRANSFERRED = "transferred"
 
+    key = models.CharField(max_length=24, db_index=True)
     status = models.CharField(max_length=12, choices=Status)
     closed_on = models.DateField(null=True)
     asset = models.CharField(max_length=15)
@@ -80,7 +84,7 @@ class Trade(Outcome):
     words = models.TextField()
     journaled = models.BooleanField()
     imported_note = models.JSONField(null=True)
-    steps = models.JSONField()
+    step_text = models.TextField()  # see `steps.py`
     row_keys = models.TextField()  # of all its rows and their duplicates: any of them finds it
 
     class Meta:
@@ -93,6 +97,10 @@ class Trade(Outcome):
     def get_absolute_url(self) -> str:
         return reverse("trade", args=[self.key])
 
+    @cached_property
+    def steps(self) -> list[dict[str, Any]]:
+        return steps.from_text(self.step_text)
+
     @property
     def costs(self) -> Decimal:
         costs: Decimal = self.gross - self.pnl
@@ -102,6 +110,7 @@ class Trade(Outcome):
 class RoundTrip(Outcome):
     """Closed ones only."""
 
+    key = models.CharField(max_length=24)
     trade_key = models.CharField(max_length=24)
     closed_at = models.DateTimeField()
     closed_on = models.DateField()

@@ -118,7 +118,7 @@ def _rows(request: HttpRequest, upload: Import) -> dict[str, Any]:
     if outcome not in preview.OUTCOMES:
         outcome = "problems" if counts["problems"] else "fills" if counts["fills"] else "events"
     tabs = [(name, counts[name]) for name in preview.OUTCOMES]
-    return {"outcome": outcome, "tabs": tabs, "page": page_of(request, preview.rows(upload, outcome))}
+    return {"outcome": outcome, "tabs": tabs, "page": preview.page(request, upload, outcome)}
 
 
 def _destinations(upload: Import) -> list[dict[str, Any]]:

@@ -37,7 +37,7 @@ def listed(request: HttpRequest, trades: QuerySet[Trade]) -> dict[str, Any]:
     statuses, pnls = columns.read(trades, "status", "pnl")
     page, closed = page_of(request, range(len(pnls))), Trade.Status.CLOSED.value
     ids = list(trades.values_list("pk", flat=True)[page.start_index() - 1 : page.end_index()]) if pnls else []
-    shown = Trade.objects.select_related("account").defer("steps", "row_keys", "words").in_bulk(ids)
+    shown = Trade.objects.select_related("account").defer("step_text", "row_keys", "words").in_bulk(ids)
     amounts = [Decimal(pnl) for status, pnl in zip(statuses, pnls, strict=True) if status == closed]
     rows = with_notes([shown[pk] for pk in ids if pk in shown])
     return {"page": page, "rows": rows, "closed_count": len(amounts), "closed_pnl": total(amounts)}

@@ -1,0 +1,33 @@
+from typing import Any
+
+from django.db import migrations, models
+
+
+def rebuild_every_book(apps: Any, schema_editor: object) -> None:
+    """Trades are derived, so they are dropped and each book is queued. Entries hang on the source rows."""
+    model = apps.get_model
+    model("journal", "Trade").objects.all().delete()
+    raised = models.F("revision") + 1
+    model("journal", "Book").objects.update(revision=raised, trades_revision=raised, failed=False)
+    for book in model("journal", "Book").objects.all():
+        for account in model("journal", "Account").objects.filter(user_id=book.user_id, kind=book.kind):
+            model("journal", "PendingRebuild").objects.create(book=book, account=account)
+        model("jobs", "Job").objects.create(kind="recompute-book", subject=book.pk, lock=f"book:{book.pk}")
+
+
+def account() -> Any:
+    return models.ForeignKey("journal.account", on_delete=models.CASCADE, related_name="+", db_index=False)
+
+
+class Migration(migrations.Migration):
+    dependencies = [("journal", "0001_initial"), ("jobs", "0001_initial")]
+
+    operations = [
+        migrations.RemoveField("trade", "steps"),
+        migrations.AddField("trade", "step_text", models.TextField(default=""), preserve_default=False),
+        migrations.AddField("book", "trades_revision", models.PositiveBigIntegerField(default=0)),
+        migrations.AlterField("trade", "account", account()),
+        migrations.AlterField("roundtrip", "account", account()),
+        migrations.AlterField("roundtrip", "key", models.CharField(max_length=24)),
+        migrations.RunPython(rebuild_every_book),
+    ]
