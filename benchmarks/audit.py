@@ -1,64 +1,72 @@
-"""Times `tradecoach audit` on 10,000 and 100,000 fills, as whole processes. Exits 1 if a target is missed."""
+"""`tradecoach audit` as a whole process, from 10,000 fills to 1,000,000."""
 
 import json
 import os
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
+from itertools import islice, pairwise
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from . import history
+from tradecoach.statements.model import MAX_FILLS
 
-SMALL, LARGE = 10_000, 100_000
-MOST_SECONDS, MOST_MEGABYTES, MOST_GROWTH = 5, 500, 12
-RUNS = 5
+from . import history
+from .results import Result
+
+RUNS = {10_000: 5, 100_000: 7, 1_000_000: 3}
+FILLS, MOST_PASSES, MOST_SECONDS, MOST_MEGABYTES, MOST_GROWTH = 100_000, 8, 5, 500, 12
 
 
 class Run(NamedTuple):
     seconds: float
     megabytes: float
-    closed_trades: int
+    passes: float  # its time in bare passes over its files, made just before it
 
 
-def run(path: Path) -> Run:
-    command = [sys.executable, "-m", "tradecoach", "audit", str(path), "--paper", "--json"]
+def run(paths: list[Path]) -> Run:
+    bare = sum(history.bare_pass(path.read_bytes()) for path in paths)
+    command = [sys.executable, "-m", "tradecoach", "audit", *map(str, paths), "--paper", "--json"]
     started = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         assert process.stdout is not None
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - started
-    if status:
-        sys.exit(f"tradecoach audit failed on {path}")
-    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Run(seconds, peak / 1e6, json.loads(output)["closed_trades"])
+    if status or not json.loads(output)["closed_trades"]:
+        sys.exit(f"tradecoach audit failed on {paths[0]}")
+    return Run(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6, seconds / bare)
 
 
-def measure(folder: Path, fills: int) -> Run:
-    path = history.write(folder / f"{fills}.csv", fills)
-    runs = [run(path) for _ in range(RUNS)]
-    result = Run(median(r.seconds for r in runs), max(r.megabytes for r in runs), runs[0].closed_trades)
-    print(f"{fills:>7,} fills, {result.closed_trades:>6,} trades: {result.seconds:.2f} s, {result.megabytes:.0f} MB")
-    print(f"        a bare pass over that file: {median(history.bare_pass(path.read_bytes()) for _ in runs):.2f} s")
-    return result
-
-
-def main() -> int:
+def typical(fills: int) -> Run:
+    """A history that is longer than one statement may be comes as several."""
     with TemporaryDirectory() as folder:
-        small, large = measure(Path(folder), SMALL), measure(Path(folder), LARGE)
-    growth = large.seconds / small.seconds
-    targets = {
-        f"within {MOST_SECONDS} s": large.seconds <= MOST_SECONDS,
-        f"within {MOST_MEGABYTES} MB": large.megabytes <= MOST_MEGABYTES,
-        f"{growth:.1f} times the time, of at most {MOST_GROWTH}": growth <= MOST_GROWTH,
-    }
-    for target, met in targets.items():
-        print(f"{'met' if met else 'MISSED'}: {target}")
-    return 0 if all(targets.values()) else 1
+        rows, paths = islice(history.rows(), fills), []
+        for start in range(0, fills, MAX_FILLS):
+            paths.append(Path(folder, f"{start}.csv"))
+            paths[-1].write_bytes(history.as_csv(islice(rows, MAX_FILLS)))
+        return Run._make(map(median, zip(*(run(paths) for _ in range(RUNS[fills])), strict=True)))
 
 
-if __name__ == "__main__":
-    sys.exit(main())
+def measure() -> Iterator[Result]:
+    found = {fills: typical(fills) for fills in RUNS}
+    seconds, megabytes, passes = found[FILLS]
+    work = f"`tradecoach audit`, {FILLS:,} fills"
+    yield Result(work, f"{MOST_PASSES} bare passes", f"{passes:.1f}", passes <= MOST_PASSES)
+    yield Result(
+        work,
+        f"{MOST_SECONDS} s, {MOST_MEGABYTES} MB",
+        f"{seconds:.1f} s, {megabytes:.0f} MB",
+        seconds <= MOST_SECONDS and megabytes <= MOST_MEGABYTES,
+    )
+    for (fewer, small), (more, large) in pairwise(found.items()):
+        longer, larger = large.seconds / small.seconds, large.megabytes / small.megabytes
+        yield Result(
+            f"From {fewer:,} fills to {more:,}",
+            f"{MOST_GROWTH} times the time and memory",
+            f"{longer:.1f} and {larger:.1f} times: {large.seconds:.1f} s, {large.megabytes:,.0f} MB",
+            max(longer, larger) <= MOST_GROWTH,
+        )

@@ -8,6 +8,7 @@ from decimal import Decimal
 from itertools import chain, count, islice
 from pathlib import Path
 from random import Random
+from statistics import median
 
 HEADER = ["time", "symbol", "side", "quantity", "price", "commission", "fees", "order_id"]
 START = datetime(2015, 1, 5, 14, 30, tzinfo=UTC)
@@ -59,3 +60,9 @@ def bare_pass(data: bytes) -> float:
     lines = islice(csv.reader(data.decode().splitlines()), 1, None)
     _ = [(datetime.fromisoformat(row[0]), *map(Decimal, row[3:7])) for row in lines]
     return time.perf_counter() - started
+
+
+def yardstick() -> float:
+    """The median of five bare passes over 100,000 fills."""
+    data = as_csv(islice(rows(), 100_000))
+    return median(bare_pass(data) for _ in range(5))

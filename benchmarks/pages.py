@@ -1,20 +1,19 @@
-"""Times the journal's pages in a book of 100,000 fills, beside one of 1,000. Exits 1 if a target is missed.
+"""Times the journal's pages in a book of 100,000 fills, beside one of 1,000.
 
 A time is the whole request in the server's own process, with nothing kept from an earlier one.
 """
 
 import os
 import re
-import sys
 import time
-from itertools import islice
+from collections.abc import Iterator
 from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from tradecoach.memory import collector_paused
 
-from . import history
+from .results import Result
 
 FILLS, FEW, RUNS = 100_000, 1000, 7
 MOST_MS, MOST_CHART_KB = 200, 300
@@ -22,6 +21,7 @@ PAGES = (
     "/dashboard/", "/trades/", "/trades/?page=9", "/trades/?sort=-pnl", "/trades/?q=akx", "/trades/?tag=late&side=long",
     "/trades/KEY/", "/trades/review/", "/trades/open/", "/calendar/", "/calendar/2015-01-06/", "/analytics/",
     "/analytics/?outcome=loss", "/analytics/excursions/", "/analytics/paper-and-live/", "/imports/",
+    "/readiness/", "/coach/",
     "/api/v1/trades/", "/api/v1/fills/?page=3", "/api/v1/entries/",
 )  # fmt: skip
 
@@ -39,19 +39,15 @@ def trader(fills: int) -> tuple[Any, str]:
     from django.db import transaction
     from django.test import Client
 
-    from tradecoach import statements
-    from tradecoach.journal import books, scoring, tagging
-    from tradecoach.journal.models import Import, ImportStatus, Trade
+    from tradecoach.journal import scoring, tagging
+    from tradecoach.journal.models import Trade
     from tradecoach.users import services
 
+    from .seeding import add_book
+
     user = services.add(f"bench{fills}@example.org", "only for this benchmark")
-    for kind, count in (("paper", fills), ("live", FEW // 2)):
-        account = user.accounts.create(name=kind, kind=kind)
-        read = statements.read(history.as_csv(islice(history.rows(), count)), statements.Options())
-        with transaction.atomic():
-            source = Import.objects.create(user=user, filename="history.csv", status=ImportStatus.DONE)
-            books.add_rows(source, account, read.activities)
-        scoring.recompute(user.books.get(kind=kind).pk, transaction.atomic)
+    add_book(user, "paper", fills)
+    add_book(user, "live", FEW // 2)
     book = user.books.get(kind="paper")
     tagging.retag(book, Trade.objects.of(book).filter(hour__gte=20), ("late",), remove=False)
     scoring.recompute(book.pk, transaction.atomic)
@@ -60,7 +56,7 @@ def trader(fills: int) -> tuple[Any, str]:
     return client, Trade.objects.of(book).filter(legs="").earliest("opened_at").key
 
 
-def measure(client: Any, address: str) -> Measured:
+def load(client: Any, address: str) -> Measured:
     from django.db import connection
     from django.test.utils import CaptureQueriesContext
 
@@ -85,23 +81,32 @@ def measure(client: Any, address: str) -> Measured:
     return Measured(wall, cpu, again, queries, sum(map(len, charts)) / 1000)
 
 
-def report() -> int:
+def report() -> Iterator[Result]:
     with collector_paused():
         (few, few_key), (many, key) = trader(FEW), trader(FILLS)
     print(f"{'':32}{'ms':>6}{'CPU ms':>8}{'again':>7}{'queries':>9}{'if 1,000':>10}{'chart KB':>10}")
-    missed = []
+    found, growing = {}, 0
     for page in PAGES:
-        small, large = measure(few, page.replace("KEY", few_key)), measure(many, page.replace("KEY", key))
+        small, large = load(few, page.replace("KEY", few_key)), load(many, page.replace("KEY", key))
         times = f"{large.ms:6.0f}{large.cpu_ms:8.0f}{large.again_ms:7.0f}"
         print(f"{page:32}{times}{large.queries:9}{small.queries:10}{large.chart_kb:10.0f}", flush=True)
-        if large.ms > MOST_MS or large.queries > small.queries or large.chart_kb > MOST_CHART_KB:
-            missed.append(page)
-    print(f"A bare pass over the file: {history.bare_pass(history.as_csv(islice(history.rows(), FILLS))):.2f} s")
-    print(f"MISSED: {', '.join(missed)}" if missed else f"met: {MOST_MS} ms, {MOST_CHART_KB} KB and no more queries")
-    return 1 if missed else 0
+        found[page] = large
+        growing += large.queries > small.queries
+    slowest, chart = max(found, key=lambda page: found[page].ms), max(one.chart_kb for one in found.values())
+    ms, typical = found[slowest].ms, median(one.ms for one in found.values())
+    work = f"{len(PAGES)} pages of a book of {FILLS:,} fills"
+    yield Result(
+        work, f"{MOST_MS} ms each", f"median {typical:.0f} ms; slowest {ms:.0f} ms (`{slowest}`)", ms <= MOST_MS
+    )
+    yield Result(
+        "Their queries and chart data",
+        f"no more queries than with {FEW:,} fills; {MOST_CHART_KB} KB",
+        f"{growing} pages with more; {chart:.0f} KB at most",
+        not growing and chart <= MOST_CHART_KB,
+    )
 
 
-def main() -> int:
+def measure() -> Iterator[Result]:
     import django
     from django.core.management import call_command
 
@@ -114,8 +119,4 @@ def main() -> int:
 
         call_command("migrate", verbosity=0)
         call_command("createcachetable", verbosity=0)
-        return report()
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+        yield from report()

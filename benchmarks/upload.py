@@ -1,41 +1,66 @@
-"""Times 100,000 fills from upload to fresh scores, then one more day's statement. Exits 1 if a target is missed."""
+"""From an upload or a journal entry to fresh scores, through the API of the default deployment."""
 
-import sys
 import time
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import groupby, islice
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from . import history, site
+import httpx
 
-FILLS, DAYS = 100_000, 5
-MOST_FOR_ALL, MOST_FOR_A_DAY = 15, 2
+from tests.support.installation import deployed, fresh_audit, upload
+
+from . import history
+from .results import Result
+
+FILLS, HISTORIES, RUNS = 100_000, 3, 5
+MOST_FOR_ALL, MOST_FOR_A_DAY, MOST_FOR_ONE = 15, 2, 1
 
 
-def main() -> int:
+def until_fresh(api: httpx.Client, change: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    change()
+    fresh_audit(api)
+    return time.perf_counter() - started
+
+
+def add(api: httpx.Client, account: int, rows: list[list[str]]) -> float:
+    data = history.as_csv(rows)
+
+    def send() -> None:
+        shown = upload(api, account, data)
+        assert (shown["status"], shown["added"]) == ("done", len(rows)), shown
+
+    return until_fresh(api, send)
+
+
+def write(api: httpx.Client, trade: str) -> None:
+    api.put(f"trades/{trade}/entry/", json={"emotion": "fomo", "tags": [], "note": ""}).raise_for_status()
+
+
+def result(work: str, most: int, times: list[float]) -> Result:
+    measured = f"{median(times):.1f} s ({min(times):.1f} to {max(times):.1f})"
+    return Result(work, f"{most} s", measured, median(times) <= most)
+
+
+def measure() -> Iterator[Result]:
     rows = history.rows()
-    first = history.as_csv(islice(rows, FILLS))
-    days = [history.as_csv(day) for _, day in islice(groupby(rows, lambda row: row[0][:10]), DAYS)]
-    with TemporaryDirectory() as folder, site.serving(Path(folder)) as api:
-        account = api.post("accounts/", json={"name": "Bench", "kind": "paper"}).json()["id"]
-        times = []
-        for data in (first, *days):
-            started = time.perf_counter()
-            site.upload(api, account, data)
-            audit = site.until_fresh(api)
-            times.append(time.perf_counter() - started)
-            fills = len(data.splitlines()) - 1
-            print(f"{fills:>7,} fills: {times[-1]:.2f} s, then {audit['closed_trades']:,} closed trades")
-    print(f"A bare pass over the first file: {history.bare_pass(first):.2f} s")
-    targets = {
-        f"the history within {MOST_FOR_ALL} s": times[0] <= MOST_FOR_ALL,
-        f"the median day within {MOST_FOR_A_DAY} s": median(times[1:]) <= MOST_FOR_A_DAY,
-    }
-    for target, met in targets.items():
-        print(f"{'met' if met else 'MISSED'}: {target}")
-    return 0 if all(targets.values()) else 1
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+    first = list(islice(rows, FILLS))
+    days = [list(day) for _, day in islice(groupby(rows, lambda row: row[0][:10]), RUNS + 1)]
+    whole = []
+    for left in reversed(range(HISTORIES)):
+        with TemporaryDirectory() as folder, deployed(Path(folder), "embedded") as site:
+            api = site.api("bench@example.org")
+            account = api.post("accounts/", json={"name": "Bench", "kind": "paper"}).json()["id"]
+            whole.append(add(api, account, first))
+            if left:
+                continue
+            yield result(f"{FILLS:,} fills, from upload to fresh scores", MOST_FOR_ALL, whole)
+            daily = [add(api, account, day) for day in days[:RUNS]]
+            yield result("One more day's statement on top of them", MOST_FOR_A_DAY, daily)
+            yield result("One more fill", MOST_FOR_ONE, [add(api, account, [row]) for row in days[RUNS][:RUNS]])
+            trades = api.get("trades/", params={"status": "closed"}).json()["results"][:RUNS]
+            entries = [until_fresh(api, partial(write, api, trade["id"])) for trade in trades]
+            yield result("One journal entry", MOST_FOR_ONE, entries)
