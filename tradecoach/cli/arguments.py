@@ -55,7 +55,7 @@ def parser() -> argparse.ArgumentParser:
         metavar="ZONE",
         help="of times without an offset (default: UTC)",
     )
-    reading.add_argument("--date-order", choices=["dmy", "mdy"], default="", help="for dates such as 03/04/2024")
+    reading.add_argument("--date-order", choices=["dmy", "mdy", "ymd"], default="", help="for dates such as 03/04/24")
     reading.add_argument("--decimal", choices=["point", "comma"], default="", help="for numbers such as 1.234")
     reading.add_argument(
         "--multiplier",

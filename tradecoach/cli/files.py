@@ -15,7 +15,7 @@ from tradecoach.statements.model import MAX_BYTES
 from .errors import CommandError
 
 _ANSWERS = {
-    "date_order": "Say which with --date-order dmy or --date-order mdy.",
+    "date_order": "Say which with --date-order dmy, mdy or ymd.",
     "decimal": "Say which mark is the decimal one with --decimal point or --decimal comma.",
     "multiplier": "Give it with --multiplier {}=N, or in a multiplier column.",
     "mapping": "Name its columns with --column FIELD=HEADER, or upload it in the browser and match them there.",

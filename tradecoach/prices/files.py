@@ -45,7 +45,7 @@ def read(data: bytes) -> Series:
     columns = list(range(len(_COLUMNS))) if is_lean else [_column(header, name) for name in _COLUMNS]
     split_column = header.index("splitfactor") if "splitfactor" in header else None  # Tiingo's, beside raw prices
     cells = [cell for _, row in rows for cell in row]
-    times, has_decimal_commas = Times(lambda: cells, UTC, ""), reader.dialect.delimiter != ","
+    times, has_decimal_commas = Times(lambda: cells, UTC), reader.dialect.delimiter != ","
     bars: list[Bar] = []
     splits: dict[date, Decimal] = {}
     for line, row in rows if is_lean else rows[1:]:

@@ -59,7 +59,7 @@ class Collector:
         # Spreadsheets that separate with semicolons do so because commas are their decimal mark, but not always.
         self.numbers = Numbers(cells, default="" if delimiter == ";" else "point", answer=options.decimal)
         zone = options.zone if options.overrules_format else layout.zone or options.zone
-        self.times = Times(cells, zone, options.date_order or layout.date_order)
+        self.times = Times(cells, zone, options.date_order, layout.date_order)
         self.symbols = Symbols(options.currency, options.multipliers)
 
     def reading(self, line: int) -> "Collector":
@@ -165,6 +165,8 @@ class Collector:
         statement.problems.sort()
         if self.times.zone_used and not self.times.only_midnights:
             statement.assumed_zone, statement.zone_is_open = str(self.times.zone), layout.zone is None
+        if self.times.assumption:
+            self.notice(self.times.assumption)
         if any(activity.date_only for activity in statement.activities):
             self.notice("Some rows have a date but no time, so their order within a day is taken from the file.")
         return statement

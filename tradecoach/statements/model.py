@@ -48,7 +48,7 @@ class Options:
 
     zone: tzinfo = UTC
     currency: str = "USD"
-    date_order: str = ""  # dmy or mdy
+    date_order: str = ""  # dmy, mdy or ymd
     decimal: str = ""  # point or comma
     multipliers: Mapping[str, Decimal] = field(default_factory=dict)  # by futures root
     mappings: Mapping[str, ColumnMap] = field(default_factory=dict)  # by the signature of a table's header

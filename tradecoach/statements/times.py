@@ -4,29 +4,28 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from tradecoach.ledger.activity import SECOND, Precision, midday
 
-from .model import Question, RowError, quoted
+from .date_order import MONTHS, NAMED, NUMERIC, WEEKDAY, DateOrder, full_year
+from .model import RowError, quoted
 
 NEW_YORK = ZoneInfo("America/New_York")
 FIRST_YEAR, LAST_YEAR = 1970, 2099
 
 _MIDNIGHT = time()
 _REMEMBERED = 10_000
-_MONTHS = ["JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC"]
 _OFFSETS = {"Z": 0, "UTC": 0, "GMT": 0, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6}
 _OFFSETS |= {"PST": -8, "PDT": -7, "CET": 1, "CEST": 2, "BST": 1}
 
-_WEEKDAY = r"(?:(?:MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*,? )?"
-_NUMERIC = r"(?P<first>\d{1,2})(?P<mark>[/.-])(?P<second>\d{1,2})[/.-](?P<year>\d{4}|\d{2})"
 _DATES = [
-    re.compile(_WEEKDAY + pattern + r"(?!\d)[ ,;T]*(?P<rest>.*)", re.ASCII)
+    re.compile(WEEKDAY + pattern + r"(?!\d)[ ,;T]*(?P<rest>.*)", re.ASCII)
     for pattern in (
         r"(?P<year>\d{4})[/.-](?P<month>\d{1,2})[/.-](?P<day>\d{1,2})",
-        _NUMERIC,
+        NUMERIC,
+        NAMED,
         r"(?P<day>\d{1,2})(?:ST|ND|RD|TH|\.)?[ -]?(?P<name>[A-Z]{3})[A-Z]*\.?,?[ -]?(?P<year>\d{4}|\d{2})",
         r"(?P<name>[A-Z]{3})[A-Z]*\.? (?P<day>\d{1,2})(?:ST|ND|RD|TH)?,? '?(?P<year>\d{4}|\d{2})",
     )
@@ -52,11 +51,10 @@ class Moment:
 
 
 class Times:
-    """Reads one file's times. Day and month order is settled by the whole file, else by `order`."""
+    """Reads one file's times. `answer` and `usual` are orders of day, month and year: see `DateOrder`."""
 
-    def __init__(self, cells: Callable[[], Iterable[str]], zone: tzinfo, order: str) -> None:
-        self._cells = cells
-        self._order = order
+    def __init__(self, cells: Callable[[], Iterable[str]], zone: tzinfo, answer: str = "", usual: str = "") -> None:
+        self._order = DateOrder(cells, answer, usual)
         self.zone = zone
         self.zone_used = False
         self.repeated_hour: dict[datetime, datetime] = {}  # each time that came twice: its second instant by its first
@@ -67,6 +65,14 @@ class Times:
     @property
     def only_midnights(self) -> bool:
         return bool(self._midnights)
+
+    @property
+    def assumption(self) -> str:
+        if self._order.example is None:
+            return ""
+        written, (year, month, day) = self._order.example
+        meant = f"{day} {date(year, month, 1):%B %Y}"
+        return f"The dates have a two-digit year, and were read so that {quoted(str(written).title())} is {meant}."
 
     def read(self, text: str) -> Moment:
         try:
@@ -109,7 +115,7 @@ class Times:
         found = next((match for pattern in _DATES if (match := pattern.fullmatch(text))), None)
         if found is None:
             raise ValueError(text)
-        day = self._date(found.groupdict(), text)
+        day = self._date(found, text)
         if not found["rest"]:
             return Moment.on(day)
         clock = _CLOCK.fullmatch(found["rest"])
@@ -117,44 +123,16 @@ class Times:
             raise ValueError(text)
         return self._moment(_at(day, clock), Precision.SECOND if clock["second"] else Precision.MINUTE)
 
-    def _date(self, parts: dict[str, str], text: str) -> date:
-        year = int(parts["year"])
-        if len(parts["year"]) == 2:
-            year += 1900 if year >= FIRST_YEAR % 100 else 2000
+    def _date(self, found: re.Match[str], text: str) -> date:
+        if "mark" in found.re.groupindex:
+            year, month, day = self._order.read(found.groups()[:4])
+        else:
+            parts = found.groupdict()
+            month = MONTHS.index(parts["name"]) + 1 if "name" in parts else int(parts["month"])
+            year, day = full_year(parts["year"]), int(parts["day"])
         if not FIRST_YEAR <= year <= LAST_YEAR:
             raise RowError(f"The date {quoted(text)} is not between {FIRST_YEAR} and {LAST_YEAR}.")
-        if "name" in parts:
-            return date(year, _MONTHS.index(parts["name"]) + 1, int(parts["day"]))
-        if "month" in parts:
-            return date(year, int(parts["month"]), int(parts["day"]))
-        first, second = int(parts["first"]), int(parts["second"])
-        order = self._shown_order or ("dmy" if parts["mark"] == "." else self._order)
-        if not order and first != second and max(first, second) <= 12:
-            raise Question(
-                f"The date {quoted(text)} could be day first or month first, and no date in the file settles it.",
-                "date_order",
-            )
-        return date(year, second, first) if order == "dmy" else date(year, first, second)
-
-    @cached_property
-    def _shown_order(self) -> str:
-        """The order that the file's own dates allow, if they allow just one."""
-        numeric = re.compile(_WEEKDAY + _NUMERIC + r"(?!\d)", re.ASCII | re.IGNORECASE)
-        examples = {}
-        for cell in self._cells():
-            if found := numeric.match(cell):
-                first, second = int(found["first"]), int(found["second"])
-                if min(first, second) <= 12 < max(first, second) <= 31:
-                    examples["dmy" if first > 12 else "mdy"] = cell
-        if len(examples) < 2:
-            return next(iter(examples), "")
-        if not self._order:
-            raise Question(
-                f"The file has dates with the day first ({quoted(examples['dmy'])}) "
-                f"and with the month first ({quoted(examples['mdy'])}).",
-                "date_order",
-            )
-        return self._order
+        return date(year, month, day)
 
 
 @lru_cache(maxsize=1024)

@@ -13,7 +13,11 @@ from ..models.accounts import zone_names
 from . import batches, receiving, targets, uploads
 
 ANSWERS = {
-    "date_order": [("mdy", "Month first: 03/04 is March 4"), ("dmy", "Day first: 03/04 is 3 April")],
+    "date_order": [
+        ("mdy", "Month first: 03/04 is March 4"),
+        ("dmy", "Day first: 03/04 is 3 April"),
+        ("ymd", "Year first: 24-03-04 is 4 March 2024"),
+    ],
     "decimal": [("point", "The point: 1.234 is a little over one"), ("comma", "The comma: 1.234 is over a thousand")],
     "overlap": [
         ("same", "They are the same fills in another time zone: count them once"),
