@@ -55,6 +55,7 @@ class Collector:
         self._progress = options.progress
         self.oldest_first = False  # set by a format whose rows never run backwards
         self.in_order = False  # set by one that has itself put its activities in the order they happened
+        self.states_costs = False  # some row has a commission or a fee, if only one of zero
         self.statement = Statement(layout.name, layout.title, layout.broker)
         # Spreadsheets that separate with semicolons do so because commas are their decimal mark, but not always.
         self.numbers = Numbers(cells, default="" if delimiter == ";" else "point", answer=options.decimal)
@@ -94,6 +95,13 @@ class Collector:
     def amount(self, row: Row, name: str) -> Decimal:
         """A number that is zero when it is left out."""
         return self.numbers.read(row[name], name) or ZERO
+
+    def cost(self, row: Row, name: str) -> Decimal:
+        """As `amount`, for a commission or a fee in a file that need not state any."""
+        if (cost := self.numbers.read(row[name], name)) is None:
+            return ZERO
+        self.states_costs = True
+        return cost or ZERO
 
     def number(self, row: Row, name: str) -> Decimal:
         return self.numbers.required(row[name], name)
@@ -158,7 +166,9 @@ class Collector:
         step = trend or (-1 if layout.usually_newest_first else 1)
         statement.activities = put_in_order(statement.activities[::step], self.times.repeated_hour)
         self._set_cancelled_aside()
-        if not statement.claims.cash and not any(row.commission or row.fees for row in statement.activities):
+        # A simulator's zero only means that no commission was set up.
+        has_costs = statement.claims.cash or (self.states_costs and not statement.paper)
+        if not has_costs and not any(row.commission or row.fees for row in statement.activities):
             for row in statement.activities:
                 row.lacks_costs = True
         statement.ignored.sort()

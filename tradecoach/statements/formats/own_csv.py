@@ -94,8 +94,10 @@ def read_row(line: int, cells: Sequence[str], collector: Collector) -> Activity:
     record = Activity(FILL, instrument, moment.time, moment.day, moment.precision)
     record.line, record.account = line, _text(account)
     record.quantity = number(quantity, "quantity") or collector.numbers.required(quantity, "quantity")
-    record.commission = number(commission, "commission") or ZERO
-    record.fees = number(fees, "fees") or ZERO
+    if (cost := number(commission, "commission")) is not None:
+        record.commission, collector.states_costs = cost or ZERO, True
+    if (cost := number(fees, "fees")) is not None:
+        record.fees, collector.states_costs = cost or ZERO, True
     if strategy or emotion or tags or note:
         record.note = Note(_text(strategy), _text(emotion), distinct(_text(tags).split(";")), _text(note))
     if event:
