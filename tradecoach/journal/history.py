@@ -25,7 +25,10 @@ def resolve(account: Account, stored: Stored) -> Merged:
             overlay.take_out(source, void, stored.replacements.get(source))
         for source, rows in stored.typed.items():
             overlay.put_in(source, rows)
-    _substitute(merged, fees.estimates(merged.activities, account.fee_schedule), keep_keys=False)
+    if estimates := fees.estimates(merged.activities, account.fee_schedule):
+        typed = {row for rows in stored.typed.values() for row in rows}
+        free = {same for row, same in merged.duplicates.items() if not (row.lacks_costs or row.cost or row in typed)}
+        _substitute(merged, {row: priced for row, priced in estimates.items() if row not in free}, keep_keys=False)
     return merged
 
 

@@ -73,7 +73,7 @@ def _add_execution(row: Row, collector: Collector) -> None:
     fill = activity(FILL, instrument, moment, row.line, _account(row))
     fill.side, fill.quantity = side_of(row["action"]), collector.number(row, "quantity")
     fill.price = price_of(row["price"], symbol, moment, collector)
-    fill.commission, fill.fees = collector.amount(row, "commission"), total(collector.amount(row, f) for f in _FEES)
+    fill.commission, fill.fees = collector.cost(row, "commission"), total(collector.cost(row, f) for f in _FEES)
     if instrument.asset is Asset.FOREX:  # Rate turns the pair's money into the account's, which the costs are in
         rate = collector.optional(row, "rate") or ONE
         fill.commission, fill.fees = fill.commission / rate, fill.fees / rate
@@ -94,8 +94,8 @@ def _pair(row: Row, collector: Collector) -> Pair:
         collector.number(row, "quantity"),
         entry,
         exit_,
-        commission=collector.amount(row, "commission"),
-        fees=total(collector.amount(row, name) for name in _FEES),
+        commission=collector.cost(row, "commission"),
+        fees=total(collector.cost(row, name) for name in _FEES),
         account=_account(row),
         asset=_asset(row["symbol"], entry.moment.day, collector),
     )

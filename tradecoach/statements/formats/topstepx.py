@@ -44,8 +44,8 @@ def _pair(row: Row, collector: Collector) -> Pair:
         end(row, "enteredat", "entryprice", collector),
         end(row, "exitedat", "exitprice", collector),
         gross=collector.optional(row, "pnl"),
-        commission=collector.amount(row, "commissions"),
-        fees=collector.amount(row, "fees"),
+        commission=collector.cost(row, "commissions"),
+        fees=collector.cost(row, "fees"),
         account=row["account"],
         asset=Asset.FUTURE,
     )

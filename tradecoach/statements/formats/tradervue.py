@@ -61,8 +61,8 @@ def _add_execution(row: Row, collector: Collector) -> None:
     instrument = collector.symbols.resolve(symbol, moment.day, Asset.OPTION if row["option"] else None)
     fill = activity(FILL, instrument, moment, row.line)
     fill.side, fill.quantity = side_of(row["side"]), abs(collector.number(row, "quantity"))
-    fill.price, fill.commission = collector.number(row, "price"), collector.amount(row, "commission")
-    fill.fees = collector.amount(row, "transfee") + collector.amount(row, "ecnfee")
+    fill.price, fill.commission = collector.number(row, "price"), collector.cost(row, "commission")
+    fill.fees = collector.cost(row, "transfee") + collector.cost(row, "ecnfee")
     collector.add(fill)
 
 
@@ -75,7 +75,7 @@ def _pair(row: Row, collector: Collector) -> Pair:
     entry = end(row, "opendatetime", "entryprice", collector)
     exit_ = end(row, "closedatetime", "exitprice", collector) if _is_closed(row) else entry
     pair = Pair(row.line, row["symbol"], side_of(row["side"]), collector.number(row, "volume"), entry, exit_)
-    pair.commission, pair.fees = collector.amount(row, "commissions"), collector.amount(row, "fees")
+    pair.commission, pair.fees = collector.cost(row, "commissions"), collector.cost(row, "fees")
     pair.gross, net = collector.optional(row, "grosspl"), collector.optional(row, "netpl")
     if net is not None and pair.gross is None:
         pair.gross = net + pair.commission + pair.fees

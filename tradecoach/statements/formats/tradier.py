@@ -53,7 +53,7 @@ def _entry(row: Row, collector: Collector) -> Entry:
         quantity,
         collector.optional(row, "price"),
         collector.optional(row, "amount"),
-        abs(collector.amount(row, "commission")),
+        abs(collector.cost(row, "commission")),
         sells_only_holdings=False,
     )
     if kind == "trade":

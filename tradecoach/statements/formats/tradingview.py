@@ -76,7 +76,7 @@ def _add_order(row: Row, collector: Collector) -> None:
     worth = _unit_worth(row, quantity * price)
     fill = activity(FILL, _instrument(row["symbol"].upper(), moment.day, worth, collector), moment, row.line)
     fill.side, fill.quantity, fill.price = side_of(row["side"]), quantity, price
-    fill.commission, fill.order_id = collector.amount(row, "commission"), identifier(row["orderid"])
+    fill.commission, fill.order_id = collector.cost(row, "commission"), identifier(row["orderid"])
     _convert_commission(fill, row, worth, collector)
     collector.add(fill)
 

@@ -91,7 +91,7 @@ def _add_fill(row: Row, collector: Collector) -> None:
         collector.ignore(row.line, "A fill that Tradovate took back.")
         return
     fill = _fill(row, row["timestamp"], collector.number(row, "quantity"), row["price"], collector)
-    fill.commission, fill.execution_id = collector.amount(row, "commission"), execution_id("tradovate", row["fillid"])
+    fill.commission, fill.execution_id = collector.cost(row, "commission"), execution_id("tradovate", row["fillid"])
     collector.add(fill)
 
 

@@ -65,7 +65,7 @@ def _add_fill(row: Row, wallet: Wallet, collector: Collector) -> None:
     base, _, quote = row["product"].upper().partition("-")
     moment, side = collector.times.read(row["createdat"]), side_of(row["side"])
     trade = Trade(row.line, moment, Pair(base, quote), side, collector.number(row, "size"), account=_portfolio(row))
-    trade.price, trade.fees = collector.number(row, "price"), {quote: collector.amount(row, "fee")}
+    trade.price, trade.fees = collector.number(row, "price"), {quote: collector.cost(row, "fee")}
     if (moved := collector.optional(row, "total")) is not None:
         trade.net = -side * abs(moved)
     wallet.add(trade, execution_id("coinbase-pro", row["tradeid"]), identifier(row["orderid"]))
@@ -130,7 +130,7 @@ def _add_trade(row: Row, side: int, wallet: Wallet, collector: Collector) -> Non
     trade = _trade(row, row["asset"], side, abs(collector.number(row, "quantitytransacted")), collector)
     subtotal, moved = collector.optional(row, "subtotal"), collector.optional(row, "total")
     trade.price, trade.amount = (None, abs(subtotal)) if subtotal else (collector.number(row, "price"), None)
-    trade.fees = {trade.pair.quote: abs(collector.amount(row, "fees"))}
+    trade.fees = {trade.pair.quote: abs(collector.cost(row, "fees"))}
     trade.net = -side * abs(moved) if moved else None
     wallet.add(trade, execution_id("coinbase", row["id"]))
     against = _AGAINST.search(row["notes"])

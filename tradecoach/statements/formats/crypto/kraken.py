@@ -66,7 +66,7 @@ def _add_trade(row: Row, wallet: Wallet, collector: Collector) -> None:
     pair = _pair(row["pair"])
     trade = Trade(row.line, collector.times.read(row["time"]), pair, side_of(row["type"]), collector.number(row, "vol"))
     trade.price, trade.amount = collector.number(row, "price"), collector.optional(row, "cost")
-    trade.fees = {pair.quote: collector.amount(row, "fee")}
+    trade.fees = {pair.quote: collector.cost(row, "fee")}
     closes = "closing" in row["misc"].lower()
     on_margin = closes or bool(collector.amount(row, "margin"))
     fill = wallet.add(trade, execution_id("kraken", row["txid"]), identifier(row["ordertxid"]))
@@ -88,7 +88,7 @@ def _entry(row: Row, wallet: Wallet, collector: Collector) -> Entry | None:
         collector.ignore(row.line, f"Not a trade: {kind}.")
     else:
         moment = collector.times.read(row["time"])
-        change, fee = collector.number(row, "amount"), collector.amount(row, "fee")
+        change, fee = collector.number(row, "amount"), collector.cost(row, "fee")
         if kind != "withdrawal":
             return Entry(row["refid"], row.line, moment, coin, change, fee, execution_id("kraken", row["refid"]))
         wallet.withdraw(row.line, moment, coin, fee - change)

@@ -51,7 +51,7 @@ def _trade(row: Row, collector: Collector) -> Activity:
     quantity = collector.number(row, "quantity")
     trade.side = SELL if quantity < 0 or row["buysell"].upper() == "SELL" else BUY
     trade.quantity = abs(quantity)
-    trade.commission, trade.fees = -collector.amount(row, "commission"), -collector.amount(row, "taxes")
+    trade.commission, trade.fees = -collector.cost(row, "commission"), -collector.amount(row, "taxes")
     if "commission" not in row:
         collector.notice("The report has no commission field, so commissions are missing from the P&L.")
     if trade.commission and row["commissioncurrency"].upper() not in ("", instrument.currency):

@@ -45,6 +45,7 @@ class Book:
 
     def __init__(self, collector: Collector, account: str, currency: str) -> None:
         self._collector = collector
+        collector.states_costs = True  # every report has a commission column
         self._account = account
         self.currency = collector.symbols.currency(currency)
         if not currency:

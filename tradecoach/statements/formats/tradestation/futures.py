@@ -41,8 +41,8 @@ def read(table: Table, header: Line, account: str, collector: Collector) -> None
             fill = activity(FILL, _instrument(row, collector), collector.times.read(row["date"]), row.line, account)
             fill.side, fill.quantity = BUY if bought else SELL, bought or sold
             fill.price = collector.number(row, "price") / (100 if fill.instrument.underlying in _IN_CENTS else 1)
-            fill.commission = -collector.amount(row, "commission")
-            fill.fees = -collector.amount(row, "exchclearfee") - collector.amount(row, "nfafee")
+            fill.commission = -collector.cost(row, "commission")
+            fill.fees = -collector.cost(row, "exchclearfee") - collector.cost(row, "nfafee")
             collector.add(fill)
 
 
