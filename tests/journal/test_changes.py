@@ -2,9 +2,11 @@
 
 import secrets
 
+import pytest
+
 from tests.support.histories import csv
 from tests.support.trader import words
-from tradecoach.journal.models import Gap, Import, SuspectedSplit, Trade
+from tradecoach.journal.models import Gap, Import, OpenPosition, SuspectedSplit, Trade
 
 BUY, SELL = "2024-03-04 10:00:00,KO,buy,10,60\n", "2024-03-05 11:00:00,KO,sell,10,61\n"
 
@@ -211,3 +213,22 @@ def test_a_typed_split_and_an_account_left_out_show_in_the_counts(trader):
         f"/settings/accounts/{account}/", {"name": "Main", "kind": "paper", "timezone": "UTC", "currency": "USD"}
     )
     assert counts(trader) == [1, 0, 2]
+
+
+@pytest.mark.parametrize(
+    ("twins", "deleted", "then"),
+    [
+        (2, [1], BUY),
+        (2, [1], "2024-03-04,KO,buy,10,60\n"),
+        (3, [2, 0], "2024-03-04,KO,buy,10,60\n" * 3),
+        (3, [2, 1], "2024-03-04,KO,buy,10,60\n" * 2),
+    ],
+)
+def test_deleting_a_second_twin_never_takes_the_first_from_another_file(trader, twins, deleted, then):
+    first = trader.upload(csv(BUY * twins))
+    for address in [address_of(step) for step in deleted]:
+        trader.send(address, {"delete": ""})
+    trader.upload(csv(then))
+    assert [position.quantity for position in OpenPosition.objects.all()] == [10]
+    trader.undo(first)
+    assert [position.quantity for position in OpenPosition.objects.all()] == [10]

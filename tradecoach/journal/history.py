@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import timedelta
 
 from tradecoach.ledger import fees
@@ -10,17 +11,18 @@ from tradecoach.ledger.duplicates import Merged, already_known, merge
 from tradecoach.ledger.money import total
 
 from .models import Account
-from .rows import Stored
+from .rows import Stored, give_keys
 
 SUPPLIED_LOT = "lot:"  # begins the execution id of a lot that the user gave for missing history
 _FROM_MEMORY = timedelta(days=30)  # how far off such a lot's date may be
 _SAME_SPLIT = timedelta(days=366)
+_MOST_TWINS = 100
 
 
 def resolve(account: Account, stored: Stored) -> Merged:
     merged = merge(list(stored.sources.values()))
     if stored.voids or stored.typed:
-        overlay = _Overlay(merged, stored)
+        overlay = _Overlay(account, merged, stored)
         for source, void in stored.voids.items():
             overlay.take_out(source, void, stored.replacements.get(source))
         for source, rows in stored.typed.items():
@@ -35,7 +37,8 @@ def resolve(account: Account, stored: Stored) -> Merged:
 class _Overlay:
     """The user's changes. What they typed is extra to what they could see, and gives way to a later statement."""
 
-    def __init__(self, merged: Merged, stored: Stored) -> None:
+    def __init__(self, account: Account, merged: Merged, stored: Stored) -> None:
+        self._account = account
         self._merged = merged
         self._source = {row.key: source for source, rows in reversed(stored.sources.items()) for row in rows}
         self._first_seen = {row: self._source[row.key] for row in merged.activities}
@@ -49,7 +52,7 @@ class _Overlay:
         """The row itself, or whatever stands for it in another statement."""
         self._unfold(void)
         near = list(self._stated[void.instrument.key])
-        taken = [row for row in near if row.key == void.key][:1] or list(already_known([void], near))
+        taken = [row for row in near if row.key == void.key][:1] or self._standing_for(void, near)
         if self._claim(taken) and replacement:
             corrected = self._claim(list(already_known([replacement], self._later(source, replacement))))
             replacement = corrected[0] if corrected else replacement
@@ -67,6 +70,16 @@ class _Overlay:
             self._merged.duplicates[first] = stated[0]
         else:
             self._merged.activities += rows
+
+    def _standing_for(self, void: Activity, unclaimed: list[Activity]) -> list[Activity]:
+        """The second of two identical fills is the second in any statement, and is absent from one that has one."""
+        twins = _twins_up_to(self._account, void)
+        if len(twins) == 1:
+            return list(already_known(twins, unclaimed))
+        every = [row for row in self._first_seen if row.instrument.key == void.instrument.key]
+        found = already_known(twins, every) - already_known(twins[:-1], every)
+        same = [row for row in unclaimed if row in found]
+        return same if total(row.quantity for row in same) == void.quantity else []
 
     def _claim(self, rows: list[Activity]) -> list[Activity]:
         for row in rows:
@@ -104,6 +117,17 @@ class _Overlay:
             if is_split and not any(fill.kind is FILL and first < fill.day < last for fill in rows):
                 return [row]
         return []
+
+
+def _twins_up_to(account: Account, row: Activity) -> list[Activity]:
+    """A copy for the row and for each identical one before it in its file. Only its key tells how many those were."""
+    for most in (1, _MOST_TWINS):
+        copies = [replace(row, key="") for _ in range(most)]
+        give_keys(account, copies)
+        for count, copy in enumerate(copies, start=1):
+            if copy.key == row.key:
+                return copies[:count]
+    return [row]
 
 
 def _substitute(merged: Merged, changes: Mapping[Activity, Activity | None], *, keep_keys: bool) -> None:
