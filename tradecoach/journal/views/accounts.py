@@ -32,6 +32,12 @@ def edit_account(request: HttpRequest, pk: int | None = None) -> HttpResponse:
     else:
         books.save_account(account)
     messages.success(request, f"Saved {account.name}.")
+    before = form.initial["currency"]
+    if before != account.currency and account.instruments.filter(currency=before, rows__isnull=False).exists():
+        messages.warning(
+            request,
+            f"Fills already imported stay in {before}. If that was wrong, undo their imports and upload them again.",
+        )
     return redirect("settings")
 
 
