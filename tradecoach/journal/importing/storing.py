@@ -16,7 +16,7 @@ from tradecoach.statements import Statement, StatementError
 
 from .. import books, rows
 from ..models import Account, AccountKind, Import, ImportStatus, SourceRow
-from . import batches, manual, preview, remembered, uploads
+from . import batches, currencies, manual, preview, remembered, uploads
 
 _Readings = dict[tuple[str, str], Statement]  # by the zone and currency that it was read with
 
@@ -44,6 +44,8 @@ def store_decided(
 ) -> None:
     try:
         parts = _parts(upload, readings)
+        for part in parts:
+            currencies.refuse_known_fills(part.account, part.activities)
     except StatementError as error:
         with saving():
             uploads.fail(upload, str(error))
@@ -171,6 +173,7 @@ def _warnings(upload: Import, part: _Part) -> Iterator[str]:
             "Some fills were already known with other commissions or fees, and only one version counts. "
             "If this file corrects an earlier one, undo that earlier import."
         )
+    yield from currencies.positions_apart(part.account, part.activities)
     if upload.summary["paper"] and part.account.kind == AccountKind.LIVE:
         yield f"The file says that it is from a simulator, but {part.account.name} is a live account."
 
