@@ -87,3 +87,21 @@ def test_ofx_positions_of_a_later_day_are_not_claimed():
 @pytest.mark.parametrize(("name", "lacks"), [("webull-stocks.csv", True), ("schwab.csv", False)])
 def test_only_files_without_fees_lack_costs(name, lacks):
     assert {fill.lacks_costs for fill in read(sample(name)).fills} == {lacks}
+
+
+LATE_FILL = b",3/20/24 16:00:00,STOCK,BUY,+5,TO OPEN,PEP,,,STOCK,165.00,165.00,LMT\n,3/20/24 14:00:00,VERT"
+
+
+@pytest.mark.parametrize(
+    ("held", "claimed", "is_older"),
+    [
+        (b"KO,Coke,+7", {"KO": 7}, True),
+        (b"PEP,Pepsi,+5", {"PEP": 5}, False),
+        (b"PEP,Pepsi,+2", {"PEP": 2}, False),
+    ],
+)
+def test_thinkorswim_positions_that_are_older_than_its_last_fills_are_not_held_against_them(held, claimed, is_older):
+    table = b"\nEquities\nSymbol,Description,Qty,Trade Price,Mark,Mark Value\n" + held + b",1,1,$1\n"
+    statement = read(sample("thinkorswim.csv").replace(b",3/20/24 14:00:00,VERT", LATE_FILL) + table)
+    assert (holdings(statement), statement.claims.lists_all_holdings) == (claimed, not is_older)
+    assert any("before the last 1 of its fills" in notice for notice in statement.notices) is is_older

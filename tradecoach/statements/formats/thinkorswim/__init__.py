@@ -27,7 +27,8 @@ def read(table: Table, collector: Collector) -> None:
             "or that section was hidden when it was exported."
         )
     orders = executions.read(found.trades, account, collector)
-    unpaid = fees.attach(orders, cash.read(found.cash, account, collector), collector)
+    payments = cash.read(found.cash, account, collector)
+    unpaid = fees.attach(orders, payments, collector)
     if unpaid and found.ends_in_trades:
         raise StatementError(CUT_SHORT.format(f"Account Trade History ends before the trade on line {unpaid[0].line}"))
     for row in unpaid:
@@ -36,7 +37,8 @@ def read(table: Table, collector: Collector) -> None:
         for leg in order.legs:
             with collector.reading(leg.line):
                 collector.add(leg)
-    positions.claim(found.positions, account, collector)
+    cash_ends = max((payment.moment.time for payment in payments), default=None)
+    positions.claim(found.positions, cash_ends, account, collector)
 
 
 def _read_heading(table: Table, collector: Collector) -> str:
