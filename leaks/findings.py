@@ -7,11 +7,14 @@ from django.utils import timezone
 
 from readiness import metrics
 from tradecoach.journal.models import Book
+from tradecoach.ledger.facts import TripFacts
 from tradecoach.ledger.money import cents
 
 from . import coach
 from .detectors import DETECTORS
+from .detectors.base import Detector
 from .forward import Windows
+from .history import History
 from .models import Finding
 
 Status = Finding.Status
@@ -28,7 +31,7 @@ def advance(book: Book, review: coach.Review, *, prices_waiting: bool) -> Callab
     """
     windows = Windows(review.history)
     pending = book.findings.filter(status=Status.PENDING)
-    changes = {finding: _judge(finding, windows, prices_waiting) for finding in pending}
+    changes = {finding: _judge(finding, review.history, windows, prices_waiting) for finding in pending}
     staying = {finding.leak for finding, fields in changes.items() if "status" not in fields}
     opened = [
         Finding(
@@ -58,15 +61,40 @@ def advance(book: Book, review: coach.Review, *, prices_waiting: bool) -> Callab
     return save
 
 
-def _judge(finding: Finding, windows: Windows, prices_waiting: bool) -> dict[str, Any]:
+def _judge(finding: Finding, history: History, windows: Windows, prices_waiting: bool) -> dict[str, Any]:
     if finding.version != _version():
-        return {"status": Status.SUPERSEDED, "remark": "The method changed to a new version."}
+        return _superseded("The method changed to a new version.")
     if windows.until(finding.last_exit).digest != finding.digest:
-        return {"status": Status.SUPERSEDED, "remark": "A backfill, a correction or an undo changed its window."}
+        return _superseded("A backfill, a correction or an undo changed its window.")
     detector = DETECTORS[finding.leak]
-    if prices_waiting and detector.has_bars:
-        return {}
+    if detector.has_bars:
+        if prices_waiting:
+            return {}
+        own = windows.verdict(detector, history.trips[: finding.window_size])
+        if own and own.cost is None:
+            return _superseded("The daily prices changed, and on them its window no longer shows the leak.")
     newer = windows.newer(detector, finding.last_exit)
+    judged = _verdict(detector, newer, windows)
+    if "status" in judged and _was_given(finding, newer, windows):
+        return _superseded("Its window already has a verdict from the same newer round-trips.")
+    return judged
+
+
+def _superseded(remark: str) -> dict[str, Any]:
+    return {"status": Status.SUPERSEDED, "remark": remark}
+
+
+def _was_given(finding: Finding, newer: list[TripFacts], windows: Windows) -> bool:
+    """An undo reopens a window. Round-trips that then return are not ones that the coach had not seen."""
+    same = finding.book.findings.filter(leak=finding.leak, version=finding.version, digest=finding.digest)
+    for earlier in same.filter(status__in=[Status.DETECTED_AGAIN, Status.NOT_DETECTED_FORWARD]):
+        again = _verdict(DETECTORS[finding.leak], newer[: earlier.forward_size], windows)
+        if all(getattr(earlier, name) == value for name, value in again.items()):
+            return True
+    return False
+
+
+def _verdict(detector: Detector, newer: list[TripFacts], windows: Windows) -> dict[str, Any]:
     verdict = windows.verdict(detector, newer)
     if verdict is None:
         return {"forward_size": len(newer)}

@@ -91,6 +91,16 @@ def test_an_undo_leaves_a_verdict_and_supersedes_what_is_pending(trader, first):
     assert [status for status, *_ in findings(trader)] == ["detected_again", "superseded", "superseded"]
 
 
+@pytest.mark.parametrize(
+    ("again", "status"),
+    [(AGAIN, "superseded"), ([*AGAIN, -200], "superseded"), ([100, 100, 100, -50, -50], "not_detected_forward")],
+)
+def test_round_trips_that_return_after_an_undo_do_not_give_their_verdict_twice(trader, first, again, status):
+    trader.undo(trader.upload(statement(AGAIN, start=10)))
+    trader.upload(statement(again, start=10))
+    assert [status for status, *_ in findings(trader)] == ["detected_again", "superseded", status, "pending"]
+
+
 def test_undoing_newer_round_trips_only_lowers_the_count(trader, first):
     trader.undo(trader.upload(statement(AGAIN[:3], start=10)))
     assert findings(trader) == [("pending", "400.00", 10, 0)]
@@ -127,12 +137,23 @@ def test_the_database_refuses_a_second_pending_finding(first):
         twin.save()
 
 
-def test_a_finding_on_prices_counts_only_round_trips_with_the_bars_it_needs(trader):
-    def load(days):
-        store.save_file("KO", "USD", files.read(price_file(flat_bars(days, price=105))))
-        store.bars_changed.send(None, currency="USD", symbols=["KO"])
-        work()
+def load(days, price=105):
+    store.save_file("KO", "USD", files.read(price_file(flat_bars(days, price=price))))
+    store.bars_changed.send(None, currency="USD", symbols=["KO"])
+    work()
 
+
+def test_prices_that_take_the_leak_out_of_its_window_supersede_and_others_leave_the_cost_frozen(trader):
+    load(30)
+    trader.upload(statement([100] * 10))
+    assert findings(trader, "early_exit") == [("pending", "2800.00", 10, 0)]
+    load(51)
+    assert findings(trader, "early_exit") == [("pending", "2800.00", 10, 0)]
+    load(51, price=101)
+    assert findings(trader, "early_exit") == [("superseded", "2800.00", 10, 0)]
+
+
+def test_a_finding_on_prices_counts_only_round_trips_with_the_bars_it_needs(trader):
     load(51)
     trader.upload(statement([100] * 10))
     trader.upload(statement([100] * 5, start=10))  # the last closes on day 43, with seven later bars
