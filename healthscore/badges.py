@@ -10,7 +10,6 @@ from .models import Badge
 from .services import public_address
 
 GREEN, SLATE, GREY = "#0d7340", "#5d6f8a", "#767676"
-_TITLE = "strategy health"
 
 
 def picture(badge: Badge) -> dict[str, Any]:
@@ -19,7 +18,7 @@ def picture(badge: Badge) -> dict[str, Any]:
     fills = ["#3b4a54", GREY if badge.withdrawn_at else GREEN if badge.is_verified else SLATE, "#3b4a54"]
     parts: list[dict[str, Any]] = []
     left = 0
-    for text, fill in zip([_TITLE, verdict, badge.report["sha256"][:8]], fills, strict=True):
+    for text, fill in zip([badge.title, verdict, badge.report["sha256"][:8]], fills, strict=True):
         length = round(len(text) * (6.8 if len(parts) == 2 else 5.8))
         parts.append({"text": text, "fill": fill, "left": left, "x": left + 8, "length": length, "width": length + 16})
         left += length + 16
@@ -29,7 +28,7 @@ def picture(badge: Badge) -> dict[str, Any]:
 def links(request: HttpRequest, badge: Badge) -> dict[str, str]:
     url = public_address(request, badge.get_absolute_url())
     svg_url = public_address(request, reverse("badge_svg", args=[badge.pk]))
-    alt = "TradeCoach strategy health"  # without the verdict, which a withdrawal must be able to take back
+    alt = f"TradeCoach {badge.title}"  # without the verdict, which a withdrawal must be able to take back
     return {
         "url": url,
         "svg_url": svg_url,
@@ -43,6 +42,7 @@ def as_json(request: HttpRequest, badge: Badge) -> dict[str, Any]:
         "id": badge.pk,
         "label": badge.label,
         **badge.report,
+        "is_strategy": badge.is_strategy,
         "verified": badge.is_verified,
         **links(request, badge),
         "created_at": badge.created_at,

@@ -69,5 +69,13 @@ class Badge(Result):
         return bool(self.report["verified"]) and not self.withdrawn_at
 
     @property
+    def is_strategy(self) -> bool:
+        return bool(self.report.get("is_strategy", True))  # older records do not say
+
+    @property
+    def title(self) -> str:
+        return "strategy health" if self.is_strategy else "code health, no orders"
+
+    @property
     def label(self) -> str:
         return "Withdrawn" if self.withdrawn_at else report.label(self.report["score"], self.report["verified"])

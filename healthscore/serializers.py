@@ -56,6 +56,7 @@ class HealthReportSerializer(serializers.Serializer[Any]):
     status = serializers.CharField(help_text="`scored` or `unreadable`.")
     score = serializers.IntegerField(allow_null=True)
     verified = serializers.BooleanField()
+    is_strategy = serializers.BooleanField(help_text="False for an indicator, or other code with no orders.")
     findings = HealthFindingSerializer(many=True)
     skipped_lines = serializers.ListField(child=serializers.IntegerField(), help_text="Not read, so not checked.")
     notes = serializers.ListField(child=serializers.CharField())

@@ -71,7 +71,8 @@ def _check_as(platform: str, code: str, source: Source, listing: str, likely: li
     parsed, title = parse(code), PLATFORMS[platform]
     skipped = sorted(parsed.skipped)
     # A fault is the author's only in a text that is plainly written for this platform.
-    if not likely or likely[0][:3] != platform[:3]:
+    recognised = bool(likely) and likely[0][:3] == platform[:3]
+    if not recognised:
         parsed.errors.clear()
     if not parsed.errors and len(skipped) > MOST_SKIPPED * parsed.code_lines:
         reason = (
@@ -87,15 +88,23 @@ def _check_as(platform: str, code: str, source: Source, listing: str, likely: li
         places = {parsed.place(hit.at): hit.message for hit in reversed(rule.find(program))}
         if places:
             findings.append(Finding(rule.id, rule.severity, [Occurrence(*at, places[at]) for at in sorted(places)]))
-    return Report(source.sha256, platform, findings, skipped, _notes(program), listing=listing)
+    is_strategy = program.trades or bool(parsed.errors)  # code that does not parse cannot be told to be none
+    report = Report(
+        source.sha256, platform, findings, skipped, _notes(program, is_strategy), is_strategy, listing=listing
+    )
+    if report.verified and not program.concerns_markets(recognised):
+        reason = f"This reads as {title}, but has no sign of trading: no price, signal or order to rate."
+        return Report(source.sha256, platform, reason=reason, listing=listing)
+    return report
 
 
-def _notes(program: Program) -> list[str]:
+def _notes(program: Program, is_strategy: bool) -> list[str]:
     notes = []
     if program.parsed.text.startswith(notebook.CELL_MARK):
         notes.append("Line numbers count through the notebook's code cells, with one heading line before each.")
-    if not program.parsed.errors and not program.orders and not program.decisions:
+    if not is_strategy:
         notes.append(
-            "No order, signal or indicator output was found, so the rules that follow values had little to check."
+            "No order was found, so this is not a complete strategy as far as we can see. "
+            "The score says nothing of entries, fills, stops or costs, since those rules had nothing to check."
         )
     return notes

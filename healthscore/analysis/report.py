@@ -50,6 +50,7 @@ class Report:
     findings: list[Finding] = field(default_factory=list)
     skipped_lines: list[int] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    is_strategy: bool = False  # it places orders or, in Python, sets signals
     reason: str = ""  # why there is no score
     listing: str = ""  # the text that the line numbers count through
 
@@ -69,6 +70,7 @@ class Report:
             "status": "unreadable" if self.reason else "scored",
             "score": self.score,
             "verified": self.verified,
+            "is_strategy": self.is_strategy,
             "findings": [finding.as_json() for finding in self.findings],
             "skipped_lines": self.skipped_lines,
             "notes": self.notes,

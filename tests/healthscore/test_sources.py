@@ -15,12 +15,12 @@ from .support import clean, report, rules
 
 PEEKING = 'import pandas as pd\nnote = "é€"; df["signal"] = df["close"].shift(-1) > df["close"]\n'
 NESTED = {
-    "pine": "//@version=6\nx = @\n",
-    "mql5": "void OnTick() { x = @; }",
-    "ninjascript": "class S : Strategy { void OnBarUpdate() { x = @; } }",
-    "easylanguage": "Vars: x(0); x = @;",
-    "thinkscript": "def y = 1; def x = @;",
-    "python": "import pandas\nx = @\n",
+    "pine": "//@version=6\nx = $\n",
+    "mql5": "void OnTick() { x = $; }",
+    "ninjascript": "class S : Strategy { void OnBarUpdate() { x = $; } }",
+    "easylanguage": "Vars: x(0); x = $;",
+    "thinkscript": "def y = 1; def x = $;",
+    "python": "import backtrader\nx = $\n",
 }
 
 
@@ -125,7 +125,7 @@ def test_the_score_and_the_seal(severities, score, verified):
 
 
 def test_code_is_never_run(tmp_path):
-    assert report(f"import pathlib\npathlib.Path({str(tmp_path / 'ran')!r}).touch()\n").score == 100
+    assert report(f"{clean('python')}import pathlib\npathlib.Path({str(tmp_path / 'ran')!r}).touch()\n").score == 100
     assert not (tmp_path / "ran").exists()
 
 
@@ -138,10 +138,10 @@ def test_size_is_limited():
 @pytest.mark.parametrize("platform", NESTED)
 def test_nesting_is_limited(platform):
     def nested(depth):
-        return report(NESTED[platform].replace("@", "f(" * depth + "1" + ")" * depth), platform)
+        return report(NESTED[platform].replace("$", "f(" * depth + "1" + ")" * depth), platform)
 
     assert nested(MAX_DEPTH - 10).score == 100
-    assert report(NESTED[platform].replace("@", "1" + " + y" * 500), platform).score == 100
+    assert report(NESTED[platform].replace("$", "1" + " + y" * 500), platform).score == 100
     for depth in (MAX_DEPTH + 1, 20_000):
         with pytest.raises(TooDeep):
             nested(depth)

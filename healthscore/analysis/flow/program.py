@@ -50,6 +50,15 @@ class Program(Constants):
         """What the code decides besides orders: alerts, signal columns, an indicator's series."""
         return []
 
+    @property
+    def trades(self) -> bool:
+        """Whether it is a strategy, and not only an indicator or a part of one."""
+        return bool(self.orders)
+
+    def concerns_markets(self, recognised: bool) -> bool:
+        """`recognised` says that the text has its platform's signs. A trading platform's code has no other use."""
+        return recognised or self.trades or any(map(self.is_price, self.nodes["name"] + self.nodes["call"]))
+
     def is_price(self, node: Node) -> bool:
         """Whether the node reads something that is final only when its bar closes."""
         return False

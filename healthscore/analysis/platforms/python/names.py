@@ -137,7 +137,7 @@ class Names(Program):
         """The label of `frame["x"]`, `frame.loc[rows, "x"]` or `frame.x`."""
         if node.kind == "member":
             owner = node.kids[0]
-            plain = owner.path != "self" and not self.is_module(owner) and not _is_called(node)
+            plain = owner.path != "self" and not self.is_module(owner) and not is_called(node)
             return node.text if plain and node.text in self.columns else None
         labels = self._labels(node)
         return labels[0] if labels and node.kids[-1].kind != "list" else None
@@ -223,5 +223,5 @@ class Names(Program):
         return None
 
 
-def _is_called(node: Node) -> bool:
+def is_called(node: Node) -> bool:
     return node.parent.kind == "call" and node.parent.kids[0] is node

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ...flow.program import NEVER, Lags, words
 from ...tree import COMPARISONS, Constant, Node
 from .frames import Frames
+from .names import is_called
 from .series import SHIFTS
 
 _SIGNAL = re.compile(r"(?:^| )(?:signals?|sig|positions?|entries|exits|holdings?)$|^(?:signals?|enter|go) ")
@@ -33,6 +34,11 @@ _OTHER_ORDERS = (
     "order_percent", "Liquidate", "liquidate", "StopMarketOrder", "stop_market_order", "submit_order", "place_order",
     "create_order", "from_orders", "from_signals", "signal_add",
 )  # fmt: skip
+_MARKETS = re.compile(
+    r"\b(?:buy|sell|closes|prices?|ohlcv?|candles?|tickers?|stocks?|portfolio|backtest|trades?|trading|pnl|sharpe"
+    r"|drawdown|returns|volatility|sma|ema|rsi|macd|atr|vwap"
+    r"|talib|yfinance|ccxt|zipline|alpaca|meta trader|ib insync)\b"
+)
 _KEEPS_RETURNS = ("fillna", "dropna", "copy", "astype", "to_numpy", "log", "log1p", "squeeze")
 
 
@@ -64,6 +70,27 @@ class Python(Frames):
         closes = [call for call in self.calls("close") if re.search(r"^self\.close|position|trade", call.path)]
         closes = [call for call in closes if not self.line_read(call)]
         return list(dict.fromkeys(self.entries + self.calls(*_OTHER_ORDERS) + closes))
+
+    @property
+    def trades(self) -> bool:
+        return bool(self._buys_or_sells or self.products or self.outputs)
+
+    @cached_property
+    def _buys_or_sells(self) -> bool:
+        return any(order.text != "close" for order in self.orders)
+
+    def concerns_markets(self, recognised: bool) -> bool:
+        """Any program can have a `position`, `entries` or a `close()`, so those names alone prove nothing."""
+        if self.framework != "pandas" or self._buys_or_sells or self.products:
+            return True
+        if any(self.column(node.kids[0]) for node in self.outputs if node.kind == "assign"):
+            return True
+        read = [node for kind in ("name", "member", "index") for node in self.nodes[kind] if not is_called(node)]
+        if any(self.is_price(node) for node in read if node.kind != "name" or node.text.lower() == "close"):
+            return True
+        names = {node.text for kind in ("name", "member", "function", "class") for node in self.nodes[kind]}
+        files = [str(node.value) for node in self.nodes["constant"] if str(node.value).endswith(".csv")]
+        return any(_MARKETS.search(words(name)) for name in (*names, *files, *self.columns, *self.imports.values()))
 
     def order_inputs(self, order: Node) -> list[Node]:
         if order.text not in ("from_signals", "from_orders"):
