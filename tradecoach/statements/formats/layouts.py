@@ -1,7 +1,8 @@
 """One of the flat tables that a platform exports, described by the names of its columns."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from tradecoach.ledger.activity import BUY, SELL
 
@@ -9,6 +10,8 @@ from ..collector import Collector, identifier
 from ..model import RowError, quoted
 from ..table import Columns, Line, Row, Table, column_name
 from .flat import records
+
+T = TypeVar("T")
 
 _SIDES = {
     **dict.fromkeys(["buy", "b", "long", "l", "bid", "buytocover", "cover"], BUY),
@@ -49,6 +52,14 @@ class Layout:
                 collector.problem(row.line, str(error))
             else:
                 yield row
+
+    def read(self, table: Table, collector: Collector, read_row: Callable[[Row, Collector], T]) -> list[T]:
+        """What `read_row` makes of each record. A RowError is a problem on that record's line."""
+        results = []
+        for row in self.rows(table, collector):
+            with collector.reading(row.line):
+                results.append(read_row(row, collector))
+        return results
 
 
 def side_of(written: str) -> int:

@@ -42,15 +42,9 @@ def recognise(table: Table) -> bool:
 
 def read(table: Table, collector: Collector) -> None:
     if _TRADES.fits(table):
-        pairs = []
-        for row in _TRADES.rows(table, collector):
-            with collector.reading(row.line):
-                pairs.append(_pair(row, collector))
-        add_pairs(pairs, collector)
+        add_pairs(_TRADES.read(table, collector, _pair), collector)
     else:
-        for row in _EXECUTIONS.rows(table, collector):
-            with collector.reading(row.line):
-                _add_execution(row, collector)
+        _EXECUTIONS.read(table, collector, _add_execution)
     statement = collector.statement
     statement.paper = all(_SIMULATED.match(fill.account) for fill in statement.activities)
 

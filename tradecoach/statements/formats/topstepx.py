@@ -21,15 +21,9 @@ def recognise(table: Table) -> bool:
 
 def read(table: Table, collector: Collector) -> None:
     if _TRADES.fits(table):
-        pairs = []
-        for row in _TRADES.rows(table, collector):
-            with collector.reading(row.line):
-                pairs.append(_pair(row, collector))
-        add_pairs(pairs, collector)
+        add_pairs(_TRADES.read(table, collector, _pair), collector)
     else:
-        for row in _ORDERS.rows(table, collector):
-            with collector.reading(row.line):
-                _order(row, collector)
+        _ORDERS.read(table, collector, _order)
         collector.notice("The Orders export has no fees. The Trades export does.")
     statement = collector.statement
     statement.paper = all(fill.account.upper().startswith("PRAC") for fill in statement.activities)

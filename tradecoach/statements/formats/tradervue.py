@@ -37,9 +37,7 @@ def recognise(table: Table) -> bool:
 def read(table: Table, collector: Collector) -> None:
     collector.statement.likely_zone = str(NEW_YORK)
     if not _TRADES.fits(table):
-        for row in _EXECUTIONS.rows(table, collector):
-            with collector.reading(row.line):
-                _add_execution(row, collector)
+        _EXECUTIONS.read(table, collector, _add_execution)
         return
     trades = []
     for row in _TRADES.rows(table, collector):

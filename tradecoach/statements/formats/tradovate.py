@@ -38,16 +38,10 @@ def recognise(table: Table) -> bool:
 
 def read(table: Table, collector: Collector) -> None:
     if _PAIRS.fits(table):
-        pairs = []
-        for row in _PAIRS.rows(table, collector):
-            with collector.reading(row.line):
-                pairs.append(_pair(row, collector))
-        add_pairs(pairs, collector)
+        add_pairs(_PAIRS.read(table, collector, _pair), collector)
     else:
         layout, add = (_FILLS, _add_fill) if _FILLS.fits(table) else (_ORDERS, _add_order)
-        for row in layout.rows(table, collector):
-            with collector.reading(row.line):
-                add(row, collector)
+        layout.read(table, collector, add)
         if all(fill.execution_id or fill.order_id for fill in collector.statement.activities):
             collector.statement.activities.sort(key=lambda fill: _issued(fill.execution_id or fill.order_id))
             collector.in_order = True
