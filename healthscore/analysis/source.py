@@ -1,20 +1,15 @@
 """Submitted code: its fingerprint, and its text whatever the encoding."""
 
-import codecs
 import hashlib
 import re
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from tradecoach.byte_order import marked_encoding
+
 from .limits import MAX_BYTES, Refused, TooLarge
 
 _COMPILED = (".ex4", ".ex5", ".algo", ".dll", ".pyc")
-_MARKS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-]
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x19\x1c-\x1f]")
 
 
@@ -58,9 +53,8 @@ class Source:
 
 
 def _decode(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding, errors="replace")
+    if encoding := marked_encoding(data):
+        return data.decode(encoding, errors="replace")
     head = data[:400]
     for encoding, high, low in (("utf-16-le", head[1::2], head[::2]), ("utf-16-be", head[::2], head[1::2])):
         if high.count(0) > len(high) * 0.5 and low.count(0) < len(low) * 0.05:

@@ -1,7 +1,8 @@
 """From bytes to text, or the reason why a file is not text."""
 
-import codecs
 import re
+
+from tradecoach.byte_order import marked_encoding
 
 from .model import StatementError
 
@@ -12,12 +13,6 @@ _SIGNATURES = {
     b"\x89PNG": "This is a binary image, not a statement. Export the statement as CSV from your broker.",
     b"\xff\xd8\xff": "This is a binary image, not a statement. Export the statement as CSV from your broker.",
 }
-_MARKS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-]
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 
 
@@ -48,9 +43,8 @@ def _text(data: bytes) -> str:
 
 
 def _wide_encoding(data: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
+    if encoding := marked_encoding(data):
+        return encoding
     head = data[:200]
     for encoding, high, low in (("utf-16-le", head[1::2], head[::2]), ("utf-16-be", head[::2], head[1::2])):
         if high.count(0) > len(high) * 0.8 and 0 not in low:
