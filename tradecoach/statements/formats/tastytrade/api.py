@@ -5,11 +5,12 @@ from decimal import Decimal
 
 from tradecoach.ledger.money import total
 
-from ..collector import Collector, Format
-from ..model import Options, RowError, Statement, quoted
-from ..table import Line, Row, Table
-from ..times import NEW_YORK
-from . import json_replies, json_rows, tastytrade
+from ...collector import Collector, Format
+from ...model import Options, RowError, Statement, quoted
+from ...table import Line, Row, Table
+from ...times import NEW_YORK
+from .. import json_replies, json_rows
+from . import read as read_csv
 
 FORMAT = Format(
     "tastytrade-json",
@@ -50,7 +51,7 @@ def read_text(text: str, options: Options) -> Statement:
             if row["reversesid"] and row["transactiontype"] != "Money Movement":
                 raise RowError(f"This reverses transaction {quoted(row['reversesid'])}. Delete that fill by hand.")
             lines.append(Line(row.line, _cells(row, collector)))
-    tastytrade.read(Table.of(lines), collector)
+    read_csv(Table.of(lines), collector)
     return collector.finish()
 
 
