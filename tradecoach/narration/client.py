@@ -108,9 +108,7 @@ def _post(endpoint: Endpoint, request: dict[str, Any]) -> tuple[int, bytes]:
             headers=headers,
             timeout=httpx.Timeout(endpoint.timeout, connect=10),
             trust_env=not endpoint.is_local,  # text for a local model never passes a proxy
-            verify=endpoint.url.startswith(
-                "https:"
-            ),  # loading certificates is slow, and plain HTTP has no use for them
+            verify=endpoint.url.startswith("https:"),  # plain HTTP is spared the slow loading of certificates
         ) as reply:
             for chunk in reply.iter_bytes():
                 body += chunk

@@ -41,9 +41,7 @@ def word_next(narration_id: int, saving: Saving) -> None:
     ours, *rest = narration.waiting
     unchanged = Narration.objects.filter(pk=narration_id, digest=narration.digest)
     try:
-        if (endpoint := configured.endpoint()) is None:
-            raise Refused("This site no longer has a language model.")
-        answer = wording.reword(endpoint, ours)
+        answer = wording.reword(configured.required(), ours)
     except Refused as error:
         with saving():
             unchanged.update(message=str(error))

@@ -11,10 +11,11 @@ from django.utils import timezone
 
 from tradecoach.jobs.models import Job
 from tradecoach.jobs.queue import Saving, enqueue
+from tradecoach.statements.times import NEW_YORK
 
 from .bars import PriceError, Series
 from .models import PriceSeries
-from .providers import NEW_YORK, PROVIDERS, Provider, Unavailable, UnknownSymbol
+from .providers import PROVIDERS, Provider, Unavailable, UnknownSymbol
 from .store import bars_changed
 
 FETCH = "fetch-prices"

@@ -9,16 +9,15 @@ from itertools import pairwise
 from math import prod
 from typing import Any
 from urllib.parse import quote
-from zoneinfo import ZoneInfo
 
 import httpx
 
 from tradecoach import __version__
 from tradecoach.ledger.money import ONE
+from tradecoach.statements.times import NEW_YORK
 
 from .bars import Bar, PriceError, Series, bar, number
 
-NEW_YORK = ZoneInfo("America/New_York")
 TIMEOUT = 20
 _MOST_PAGES = 100
 _LEAST_SPLIT = Decimal("0.015")  # a smaller step between raw and adjusted closes is their rounding

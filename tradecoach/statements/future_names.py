@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from tradecoach.ledger.futures import CONTRACTS, MONTH_CODES
 
-_MONTHS = ["JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC"]
+from .date_order import MONTHS
 
 # CQG's roots, which ProjectX and others take over.
 _FEED_ROOTS = {
@@ -38,7 +38,7 @@ _EXCHANGES = "CME_MINI|CBOT_MINI|COMEX_MINI|NYMEX_MINI|CME|CBOT|COMEX|NYMEX|GLOB
 _PREFIX = re.compile(rf"(?:{_EXCHANGES})(?:_DL)?:|CBOE:(?=VXM?[{MONTH_CODES}]\d)|(?:CON\.)?F\.US\.|[/@]")
 _SUFFIX = re.compile(rf"(?:(?:_FUT_|[.: -])(?:{_EXCHANGES})|:X[A-Z]{{3}}|=F| FUT)$")
 _ROOT = r"(?P<root>[A-Z0-9]{1,5}?)"
-_NAME = rf"(?P<month>{'|'.join(_MONTHS)})"
+_NAME = rf"(?P<month>{'|'.join(MONTHS)})"
 _CODE = rf"(?P<month>[{MONTH_CODES}])(?P<year>\d{{4}}|\d{{1,2}})"
 _CODED = re.compile(rf"{_ROOT}[ .]?{_CODE}")
 _DATED = [
@@ -97,7 +97,7 @@ def _root(root: str, written: str) -> str:
 def _contract(found: re.Match[str], day: date) -> str:
     month, year = found["month"], int(found["year"])
     if len(month) > 1:
-        month = MONTH_CODES[int(month) - 1 if month.isdigit() else _MONTHS.index(month)]
+        month = MONTH_CODES[int(month) - 1 if month.isdigit() else MONTHS.index(month)]
     if len(found["year"]) == 1:
         year = day.year - 1 + (year - day.year + 1) % 10
     return f"{month}{year % 100:02d}"

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from ..limits import MAX_DEPTH, TooDeep
 from ..tree import Node, Parsed, block, constant
 
-COMPARING, ADDING, UNARY = 4, 5, 7
+COMPARING, UNARY = 4, 7
 _ASSIGNING = frozenset(["=", ":=", "+=", "-=", "*=", "/=", "%="])
 
 

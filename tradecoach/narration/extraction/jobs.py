@@ -69,9 +69,7 @@ def read_line(extraction_id: int, saving: Saving) -> None:
     if line is None:
         return
     try:
-        if (endpoint := configured.endpoint()) is None:
-            raise Refused("This site no longer has a language model.")
-        found = proposing.propose(endpoint, line.text, line.columns, line.day)
+        found = proposing.propose(configured.required(), line.text, line.columns, line.day)
     except Refused as error:
         with saving():
             reading.update(status=Status.PAUSED, message=str(error))

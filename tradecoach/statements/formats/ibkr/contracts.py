@@ -10,10 +10,11 @@ from tradecoach.ledger.instruments import Asset, Instrument
 from tradecoach.ledger.money import ONE
 
 from ...collector import Collector
+from ...date_order import MONTHS
+from ...future_names import future_parts
 from ...model import RowError, quoted
 from ...option_names import expiry_date, option_parts
 from ...quotes import implied_multiplier
-from ...symbols import future_parts
 from ...table import Row, column_name
 
 # By Flex code, or by the beginning of an Activity Statement's name for it.
@@ -38,8 +39,7 @@ _SKIPPED = {
 # Interactive Brokers' own names for futures that the exchange calls otherwise.
 _ROOTS = {"EUR": "6E", "GBP": "6B", "JPY": "6J", "AUD": "6A", "CHF": "6S", "CAD": "6C", "NZD": "6N", "MXP": "6M"}
 _ROOTS |= {"VIX": "VX"}
-_MONTHS = ["JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC"]
-_SPELLED_FUTURE = re.compile(rf"([A-Z0-9]+) +(?:\d\d)?({'|'.join(_MONTHS)}) ?(\d\d)")  # ZN DEC 25, ES 15MAR24
+_SPELLED_FUTURE = re.compile(rf"([A-Z0-9]+) +(?:\d\d)?({'|'.join(MONTHS)}) ?(\d\d)")  # ZN DEC 25, ES 15MAR24
 
 
 def asset_of(row: Row) -> Asset | None:
@@ -87,7 +87,7 @@ def instrument(row: Row, day: date, collector: Collector) -> Instrument:
 
 def _future(symbol: str, day: date) -> tuple[str, str]:
     if spelled := _SPELLED_FUTURE.fullmatch(symbol):
-        return _ROOTS.get(spelled[1], spelled[1]), MONTH_CODES[_MONTHS.index(spelled[2])] + spelled[3]
+        return _ROOTS.get(spelled[1], spelled[1]), MONTH_CODES[MONTHS.index(spelled[2])] + spelled[3]
     if parts := future_parts(symbol, day):
         return parts
     if dated := re.fullmatch(r"([A-Z0-9]+) (\d{8})(?: \w)?", symbol):  # FDXM 20251219 M

@@ -11,11 +11,11 @@ from tradecoach.ledger.instruments import Asset, Instrument
 from tradecoach.ledger.money import ZERO
 
 from ...collector import Collector, activity, identifier
+from ...future_names import future_parts
 from ...model import RowError, quoted
 from ...numbers import IN_SENTENCES
 from ...option_names import expiry_date
 from ...quotes import price_from
-from ...symbols import future_parts
 from ...table import Row
 from ...times import Moment
 

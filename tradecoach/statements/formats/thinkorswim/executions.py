@@ -11,10 +11,10 @@ from tradecoach.ledger.activity import BUY, CLOSE, OPEN, SELL, Activity, Kind, P
 from tradecoach.ledger.instruments import Asset, Instrument
 
 from ...collector import Collector, activity
+from ...future_names import future_parts
 from ...model import RowError, quoted
 from ...option_names import expiry_date
 from ...quotes import price_from, read_price
-from ...symbols import future_parts
 from ...table import Row, column_name
 from ...times import Moment
 
