@@ -21,15 +21,9 @@ def recognise(table: Table) -> bool:
 
 def read(table: Table, collector: Collector) -> None:
     if _TRADES.fits(table):
-        pairs = []
-        for row in _TRADES.rows(table, collector):
-            with collector.reading(row.line):
-                pairs.append(_pair(row, collector))
-        add_pairs(pairs, collector)
+        add_pairs(_TRADES.read(table, collector, _pair), collector)
     else:
-        for row in _ORDERS.rows(table, collector):
-            with collector.reading(row.line):
-                _order(row, collector)
+        _ORDERS.read(table, collector, _order)
         collector.notice("The Orders export has no fees. The Trades export does.")
     statement = collector.statement
     statement.paper = all(fill.account.upper().startswith("PRAC") for fill in statement.activities)
@@ -44,8 +38,8 @@ def _pair(row: Row, collector: Collector) -> Pair:
         end(row, "enteredat", "entryprice", collector),
         end(row, "exitedat", "exitprice", collector),
         gross=collector.optional(row, "pnl"),
-        commission=collector.amount(row, "commissions"),
-        fees=collector.amount(row, "fees"),
+        commission=collector.cost(row, "commissions"),
+        fees=collector.cost(row, "fees"),
         account=row["account"],
         asset=Asset.FUTURE,
     )
