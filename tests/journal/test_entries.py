@@ -1,3 +1,4 @@
+from leaks.models import LeakCheck
 from tests.support.histories import EXAMPLE, csv
 
 BUY, SELL = "2024-03-04 10:00:00,KO,buy,10,60\n", "2024-03-05 11:00:00,KO,sell,10,61\n"
@@ -43,3 +44,16 @@ def test_the_users_entry_overrides_the_files_and_can_clear_it(trader):
     assert trader.trades()[0]["entry"]["emotion"] == "revenge"
     trader.write(trader.trades()[0])
     assert trader.trades()[0]["entry"] is None
+
+
+def test_an_entry_spares_the_coach_unless_trades_came_with_it(trader):
+    trader.upload(EXAMPLE.read_bytes())
+    before, checks = trader.audit(), set(LeakCheck.objects.values_list("pk"))
+    trade = trader.trades()[0]
+    trader.write(trade, note="Mine.")
+    assert (trader.audit()["coach"], trader.audit()["stale"]) == (before["coach"], False)
+    assert checks == set(LeakCheck.objects.values_list("pk")) != set()
+
+    assert trader.api.delete(f"/api/v1/imports/{trader.user.imports.get().pk}/").status_code == 204
+    trader.write(trade, note="Written before the undo was worked on.")
+    assert (trader.audit()["coach"]["score"], trader.audit()["realized_pnl"]) == (None, "0.00")

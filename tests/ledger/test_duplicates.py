@@ -49,3 +49,18 @@ def test_the_same_fills_some_hours_apart_are_doubtful():
     known = activities(rows.format(10, 11))
     assert shifted_overlap(known, activities(rows.format(15, 16))).hours == 5
     assert shifted_overlap(known, activities(rows.format(10, 11))) is None
+
+
+def test_costs_that_only_the_poorer_statement_gives_are_kept():
+    timed = "2024-03-01 10:00:00,KO,buy,10,60\n2024-03-01 10:00:01,KO,buy,20,60\n2024-03-01 11:00:00,KO,sell,30,61"
+    dated = "2024-03-01,KO,buy,30,60,5\n2024-03-01,KO,sell,30,61,4"
+    assert [(quantity, cost) for _, quantity, cost in merged(timed, dated, dated)] == [(10, 5), (20, 0), (30, 4)]
+
+
+def test_an_order_that_filled_over_weeks_is_found_in_a_statement_that_ends_on_its_first_day():
+    order = activities("2024-03-01,KO,buy,30,60,,,,A")
+    parts = activities("2024-03-01 10:00:00,KO,buy,10,60,,,,A\n2024-03-20 10:00:00,KO,buy,20,60,,,,A")
+    for number, part in enumerate(parts):
+        part.execution_id = f"x:{number}"
+    later = activities("2024-06-03,KO,buy,30,60")
+    assert sorted(row.quantity for row in merge([order, parts, later]).activities) == [10, 20, 30]

@@ -1,7 +1,7 @@
 """Writing and reading many rows, a column at a time. The ORM takes several times as long, cell by cell."""
 
 import json
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from functools import cache
@@ -93,9 +93,8 @@ def select(rows: "models.QuerySet[Any]", *names: str) -> list[tuple[Any, ...]]:
     return list(zip(*select_columns(rows, *names), strict=True))
 
 
-def select_columns(rows: "models.QuerySet[Any]", *names: str, as_they_are: Container[str] = ()) -> list[Sequence[Any]]:
-    """A column that is left as it is sorts as its values do, but its type depends on the database."""
-    fields = [rows.model._meta.get_field(name) for name in names]
+def select_columns(rows: "models.QuerySet[Any]", *names: str) -> list[Sequence[Any]]:
+    """A name may also be that of an annotation that gives text or a whole number."""
     try:
         query = rows.values(**{f"c{at}": F(name) for at, name in enumerate(names)}).query
         sql, parameters = query.sql_with_params()
@@ -109,8 +108,8 @@ def select_columns(rows: "models.QuerySet[Any]", *names: str, as_they_are: Conta
         else:
             cursor.execute(sql, parameters)
             found = list(zip(*cursor.fetchall(), strict=True)) or [() for _ in names]
-    for at, (name, field) in enumerate(zip(names, fields, strict=True)):
-        if name not in as_they_are and (convert := _reader(field)):
+    for at, name in enumerate(names):
+        if name not in rows.query.annotations and (convert := _reader(field := rows.model._meta.get_field(name))):
             found[at] = _converted(convert, found[at], null=field.null)
     return found
 

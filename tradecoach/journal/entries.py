@@ -27,6 +27,13 @@ def trades_of(user: User) -> QuerySet[Trade]:
     return trades.defer("step_text", "row_keys").order_by("-opened_at", "key")
 
 
+def by_ids(ids: Iterable[int]) -> list[Trade]:
+    """A page of a list, whose ids are found first: sorting whole rows takes several times as long."""
+    ids = list(ids)
+    found = Trade.objects.select_related("account").defer("step_text", "row_keys", "words").in_bulk(ids)
+    return [found[pk] for pk in ids if pk in found]
+
+
 def find_trade(user: User, key: str) -> Trade:
     """By its address, or by the one it had before earlier history or a richer statement arrived."""
     trades = trades_of(user)

@@ -39,13 +39,14 @@ class _OfTrades(GenericViewSet[Trade]):
         form = ApiFilter(self.request.query_params, list(signed_in(self.request).accounts.all()))
         if not form.is_valid():
             raise ValidationError({name: list(map(str, errors)) for name, errors in form.errors.items()})
-        return form.apply(Trade.objects.defer("step_text", "row_keys"))
+        return form.apply(Trade.objects.all())
 
     def shown(self, trades: list[Trade]) -> Any:
         return self.get_serializer(trades, many=True, context={"notes": entries.notes_for(trades)}).data
 
     def paged(self, trades: QuerySet[Trade]) -> Response:
-        return self.get_paginated_response(self.shown(list(self.paginate_queryset(trades) or [])))
+        ids: Any = trades.values_list("pk", flat=True)
+        return self.get_paginated_response(self.shown(entries.by_ids(self.paginate_queryset(ids) or [])))
 
 
 class TradeViewSet(_OfTrades):

@@ -4,10 +4,11 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
+from decimal import Decimal
 from typing import NamedTuple
 
 from .activity import FILL, OPEN, Activity, Kind, Precision, chronological
-from .money import CENT, total
+from .money import CENT, ZERO, total
 from .notes import combine
 
 Source = Sequence[Activity]  # what one file holds for one account
@@ -109,15 +110,25 @@ class _History:
 
     def __init__(self) -> None:
         self._days: dict[date, dict[Activity, None]] = defaultdict(dict)
+        self._orders: dict[str, set[date]] = defaultdict(set)  # an order can take weeks to fill
         self._beaten: dict[Activity, list[Activity]] = {}
+        self._costs: dict[Activity, tuple[Decimal, Decimal]] = {}  # commission and fees that only a duplicate gives
 
     def add(self, rows: list[Activity]) -> None:
         days = {row.day + offset for row in rows for offset in _AROUND}
+        days.update(*(self._orders.get(row.order_id, ()) for row in rows))
         near = sorted((row for day in days for row in self._days.get(day, ())), key=chronological)
         for row in rows:
             self._days[row.day][row] = None
+            if row.order_id:
+                self._orders[row.order_id].add(row.day)
         for old, new in _overlap(near, rows):
             winners, losers = (new, old) if _group_rank(new) > _group_rank(old) else (old, new)
+            if not any(row.cost or row in self._costs for row in winners):
+                commissions, fees = zip(*(self._costs.get(r, (r.commission, r.fees)) for r in losers), strict=True)
+                if total(commissions) or total(fees):
+                    self._costs[winners[0]] = total(commissions), total(fees)
+                    self._costs.update(dict.fromkeys(winners[1:], (ZERO, ZERO)))
             for loser in losers:
                 del self._days[loser.day][loser]
                 self._beaten.setdefault(winners[0], []).extend([loser, *self._beaten.pop(loser, ())])
@@ -128,6 +139,8 @@ class _History:
                 beaten = self._beaten.get(row, [])
                 note = combine(same.note for same in [row, *beaten])
                 winner = row if note == row.note else replace(row, note=note)
+                if costs := self._costs.get(row):
+                    winner = replace(winner, commission=costs[0], fees=costs[1], lacks_costs=False)
                 merged.activities.append(winner)
                 merged.duplicates.update(dict.fromkeys(beaten, winner))
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from datetime import date, timedelta
-from decimal import Decimal
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import QuerySet, TextField, Value
+from django.db.models.functions import Cast, Concat
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
-from tradecoach.journal import books, columns, labels
+from tradecoach.journal import books, bulk, labels
 from tradecoach.journal.models import Book, Trade
 from tradecoach.journal.pages import at_hand, current_book, live, page_of, show
 from tradecoach.journal.selection import Selection
@@ -19,34 +19,41 @@ from tradecoach.users.services import signed_in
 from tradecoach.web import charts
 
 from . import breakdowns, definitions, excursions, performance
-from .breakdowns import BREAKDOWNS, Bar
+from .breakdowns import BREAKDOWNS, Bar, Tally
 from .performance import Performance, Point
 
 _MOST_POINTS = 800
+_CLOSING_ORDER = Concat(
+    *(part for name in ("day", "closed_at", "opened_at") for part in (Cast(name, TextField()), Value(" "))),
+    "title",
+    output_field=TextField(),
+)
 
 
 @collector_paused()
-def _read(closed: QuerySet[Trade], *by: str) -> tuple[Performance, list[Point], dict[str, Any]]:
-    """One pass over the trades. Gives their P&Ls grouped by each column, too."""
-    names = "day", "closed_at", "opened_at", "title", "pnl", "gross"  # in the order that trades count as closing
-    days, times, opened, titles, amounts, gross, *others = columns.read(closed, *names, *by)
-    pnls = list(map(Decimal, amounts))
-    in_order = sorted(zip(days, times, opened, titles, pnls, strict=True))
-    figures, points = performance.measure(sorted(days), [row[-1] for row in in_order], total(map(Decimal, gross)))
+def _read(closed: QuerySet[Trade], **by: Any) -> tuple[Performance, list[Point], dict[str, dict[Any, Tally]]]:
+    """One pass over the trades, which are also tallied by each expression."""
+    rows = closed.order_by().annotate(place=_CLOSING_ORDER, **by)
+    places, pnls, gross, *keys = bulk.select_columns(rows, "place", "pnl", "gross", *by)
+    places, in_order = zip(*sorted(zip(places, pnls, strict=True)), strict=True) if pnls else ((), ())
+    figures, points = performance.measure([place[:10] for place in places], in_order, total(gross))
     if points:  # the curve starts from nothing
         points.insert(0, Point(str(date.fromisoformat(points[0].day) - timedelta(days=1)), ZERO, ZERO))
-    groups = {name: performance.grouped(values, pnls) for name, values in zip(by, others, strict=True)}
-    return figures, performance.thinned(points, _MOST_POINTS), groups
+    return (
+        figures,
+        performance.thinned(points, _MOST_POINTS),
+        dict(zip(by, breakdowns.tallies(keys, pnls), strict=True)),
+    )
 
 
 def _analysed(selection: Selection) -> dict[str, Any]:
-    figures, points, groups = _read(selection.closed, *breakdowns.COLUMNS)
+    figures, points, groups = _read(selection.closed, **breakdowns.GROUPS)
     currency = selection.book.currency
     return {
         "figures": figures,
         "equity": charts.area([(point.day, point.equity) for point in points], currency, "series-1"),
         "drawdown": charts.area([(point.day, point.drawdown) for point in points], currency, "loss"),
-        "bars": {one.name: breakdowns.bars(one, groups[one.column]) for one in BREAKDOWNS},
+        "bars": {one.name: breakdowns.bars(one, groups[one.group]) for one in BREAKDOWNS},
     }
 
 

@@ -1,49 +1,72 @@
 """P&L by symbol, label, time and size. Each bar carries the filter that lists its trades."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
-from typing import NamedTuple
+from itertools import compress
+from typing import Any, NamedTuple
+
+from django.db.models import F
 
 from tradecoach.journal import bands, labels
 from tradecoach.ledger.money import ZERO, total
 
 MOST_BARS = 10
+# Bands are grouped two at a time, which halves the passes over a large book.
+_PAIR = 100
+GROUPS = {
+    "by_symbol": F("underlying"),
+    "by_labels": F("labels"),
+    "by_time": F("weekday") * _PAIR + F("hour"),
+    "by_shape": F("hold_band") * _PAIR + F("size_band"),
+}
 
 
 class Breakdown(NamedTuple):
     name: str  # also its parameter in the filter
     title: str
-    column: str
+    group: str
     definition: str
     bands: Sequence[str] = ()
+    is_second: bool = False  # of its group's two bands
 
 
 _SEVERAL = "A trade with several counts under each, so these bars need not add up to the P&L."
 BREAKDOWNS = (
-    Breakdown("symbol", "symbol", "underlying", "By underlying, so a share and its options are together."),
-    Breakdown("strategy", "strategy", "labels", "An option trade's strategy is its shape. Any other's is your label."),
-    Breakdown("tag", "tag", "labels", f"By the tags of each trade's entry. {_SEVERAL}"),
-    Breakdown("emotion", "emotion", "labels", f"By the emotions of each trade's entry. {_SEVERAL}"),
-    Breakdown("weekday", "weekday", "weekday", "By the trading day on which the trade opened.", bands.WEEKDAYS),
-    Breakdown("hour", "hour", "hour", "By the hour of the first fill, in its account's time zone.", bands.HOURS),
+    Breakdown("symbol", "symbol", "by_symbol", "By underlying, so a share and its options are together."),
+    Breakdown(
+        "strategy", "strategy", "by_labels", "An option trade's strategy is its shape. Any other's is your label."
+    ),
+    Breakdown("tag", "tag", "by_labels", f"By the tags of each trade's entry. {_SEVERAL}"),
+    Breakdown("emotion", "emotion", "by_labels", f"By the emotions of each trade's entry. {_SEVERAL}"),
+    Breakdown("weekday", "weekday", "by_time", "By the trading day on which the trade opened.", bands.WEEKDAYS),
+    Breakdown(
+        "hour",
+        "hour",
+        "by_time",
+        "By the hour of the first fill, in its account's time zone.",
+        bands.HOURS,
+        is_second=True,
+    ),
     Breakdown(
         "hold",
         "hold time",
-        "hold_band",
+        "by_shape",
         "From the first entry fill to the last exit. A band includes its lower end.",
         bands.HOLDS,
     ),
     Breakdown(
         "size",
         "size",
-        "size_band",
+        "by_shape",
         "The value that the trade's orders opened, in the book's currency: price × quantity × multiplier, net "
         "across a spread's legs. For options that is the premium. A band includes its lower end.",
         bands.SIZES,
+        is_second=True,
     ),
 )
-COLUMNS = tuple(dict.fromkeys(one.column for one in BREAKDOWNS))
+
+Tally = tuple[Decimal, int, int]  # P&L, trades and wins
 
 
 class Bar(NamedTuple):
@@ -58,29 +81,43 @@ class Bar(NamedTuple):
         return Decimal(self.wins) / self.trades
 
 
-def _bar(label: str, query: dict[str, object], pnls: list[Decimal]) -> Bar:
-    return Bar(label, query, total(pnls), len(pnls), len([pnl for pnl in pnls if pnl > ZERO]))
+def tallies(columns: Iterable[Sequence[Any]], pnls: Sequence[Decimal]) -> Iterator[dict[Any, Tally]]:
+    """By the values of each column."""
+    won = [pnl > ZERO for pnl in pnls]
+    for keys in columns:
+        groups, wins = defaultdict(list), Counter(compress(keys, won))
+        for key, pnl in zip(keys, pnls, strict=True):
+            groups[key].append(pnl)
+        yield {key: (total(amounts), len(amounts), wins[key]) for key, amounts in groups.items()}
 
 
-def _by_label(kind: str, groups: Mapping[str, list[Decimal]]) -> Iterator[Bar]:
-    merged: dict[str, list[Decimal]] = defaultdict(list)
+def _bar(label: str, query: dict[str, object], parts: Iterable[Tally]) -> Bar:
+    pnls, trades, wins = zip(*parts, strict=True)
+    return Bar(label, query, total(pnls), sum(trades), sum(wins))
+
+
+def _by_label(kind: str, groups: Mapping[str, Tally]) -> Iterator[Bar]:
+    merged = defaultdict(list)
     spellings: dict[str, str] = {}
-    for stored, pnls in groups.items():
+    for stored, tally in groups.items():
         words = {labels.fold(word): word for word in getattr(labels.read(stored), kind)}
         spellings.update({folded: word for folded, word in words.items() if folded not in spellings})
         for folded in words or [""]:
-            merged[folded] += pnls
-    for folded, pnls in merged.items():
+            merged[folded].append(tally)
+    for folded, parts in merged.items():
         word = spellings.get(folded)
-        yield _bar(word, {kind: word}, pnls) if word else _bar(f"No {kind}", {"without": kind}, pnls)
+        yield _bar(word, {kind: word}, parts) if word else _bar(f"No {kind}", {"without": kind}, parts)
 
 
-def bars(breakdown: Breakdown, groups: Mapping[str, list[Decimal]]) -> list[Bar]:
+def bars(breakdown: Breakdown, groups: Mapping[Any, Tally]) -> list[Bar]:
     """Bands come in their own order, and names from the highest P&L down."""
     name = breakdown.name
     if breakdown.bands:
-        return [_bar(breakdown.bands[int(band)], {name: band}, groups[band]) for band in sorted(groups, key=int)]
-    named = _by_label(name, groups) if name in labels.KINDS else (_bar(k, {name: k}, v) for k, v in groups.items())
+        merged = defaultdict(list)
+        for pair, tally in groups.items():
+            merged[divmod(pair, _PAIR)[breakdown.is_second]].append(tally)
+        return [_bar(breakdown.bands[band], {name: band}, merged[band]) for band in sorted(merged)]
+    named = _by_label(name, groups) if name in labels.KINDS else (Bar(k, {name: k}, *v) for k, v in groups.items())
     return sorted(named, key=lambda bar: (-bar.pnl, bar.label))
 
 

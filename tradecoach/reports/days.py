@@ -1,6 +1,7 @@
 """The calendar, and one day with its trades and note. A trade counts whole on the trading day that it closed."""
 
 from calendar import Calendar
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
@@ -19,8 +20,6 @@ from tradecoach.journal.selection import Selection
 from tradecoach.journal.views.trades import listed, with_notes
 from tradecoach.ledger.money import total
 from tradecoach.users.services import signed_in
-
-from .performance import grouped
 
 _YEARS = range(1900, 3000)
 
@@ -54,8 +53,9 @@ def month(request: HttpRequest) -> HttpResponse:
     first = _date(f"{asked}-01") if asked else (latest or today).replace(day=1)
     weeks = Calendar().monthdatescalendar(first.year, first.month)
     days = [day for week in weeks for day in week if day.month == first.month]
-    found = bulk.select(selection.closed.filter(day__range=(first, days[-1])).order_by(), "day", "pnl")
-    by_day = grouped((day for day, _ in found), (pnl for _, pnl in found))
+    by_day = defaultdict(list)
+    for day, pnl in bulk.select(selection.closed.filter(day__range=(first, days[-1])).order_by(), "day", "pnl"):
+        by_day[day].append(pnl)
     noted = set(signed_in(request).day_notes.filter(day__range=(first, days[-1])).values_list("day", flat=True))
     cells = {day: {"day": day, "noted": day in noted, "today": day == today, **_sum(by_day, [day])} for day in days}
     traded = sorted((cell for day, cell in cells.items() if day in by_day), key=lambda cell: cell["pnl"])

@@ -1,15 +1,12 @@
 """What a run of closed trades comes to. Nothing is rounded here."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import accumulate, groupby
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from tradecoach.ledger.money import ZERO, total
-
-K = TypeVar("K", bound=Hashable)
 
 
 @dataclass(frozen=True)
@@ -93,10 +90,3 @@ def thinned(points: list[Point], most: int) -> list[Point]:
         by_equity = sorted(part, key=lambda point: point.equity)
         kept |= {by_equity[0], by_equity[-1], min(part, key=lambda point: point.drawdown), part[-1]}
     return sorted(kept)
-
-
-def grouped(keys: Iterable[K], pnls: Iterable[Decimal]) -> dict[K, list[Decimal]]:
-    groups: dict[K, list[Decimal]] = defaultdict(list)
-    for key, pnl in zip(keys, pnls, strict=True):
-        groups[key].append(pnl)
-    return groups

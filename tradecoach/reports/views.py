@@ -9,7 +9,7 @@ from leaks import views as leaks
 from leaks.detectors import DETECTORS
 from readiness import evidence, metrics
 from readiness import views as readiness
-from tradecoach.journal import entries
+from tradecoach.journal import bulk, entries
 from tradecoach.journal.models import Book, ImportStatus, RoundTrip, Trade
 from tradecoach.journal.pages import current_book, live, remembered, show
 from tradecoach.journal.views import gaps
@@ -65,12 +65,12 @@ def dashboard(request: HttpRequest) -> HttpResponse:
 
 
 def _latest(book: Book) -> list[Trade]:
-    ids = Trade.objects.of(book).order_by("-opened_at", "key").values_list("pk", flat=True)[:_RECENT_TRADES]
-    return list(entries.trades_of(book.user).filter(pk__in=list(ids)))
+    trades = Trade.objects.filter(account__in=list(book.user.accounts.filter(kind=book.kind)), currency=book.currency)
+    return entries.by_ids(trades.order_by("-opened_at", "key").values_list("pk", flat=True)[:_RECENT_TRADES])
 
 
 def _chance(book: Book) -> dict[str, Any]:
-    trips = map(TripFacts._make, RoundTrip.objects.scored_in(book).values_list(*TripFacts._fields))
+    trips = map(TripFacts, *bulk.select_columns(RoundTrip.objects.scored_in(book), *TripFacts._fields))
     return chance.assess(trips, [(t.opened_at, t.facts) for t in evidence.scored(book)] if book.is_paper else None)
 
 

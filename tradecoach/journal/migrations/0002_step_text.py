@@ -28,6 +28,5 @@ class Migration(migrations.Migration):
         migrations.AddField("book", "trades_revision", models.PositiveBigIntegerField(default=0)),
         migrations.AlterField("trade", "account", account()),
         migrations.AlterField("roundtrip", "account", account()),
-        migrations.AlterField("roundtrip", "key", models.CharField(max_length=24)),
         migrations.RunPython(rebuild_every_book),
     ]

@@ -41,6 +41,7 @@ class Outcome(Derived):
 
     # Each has indexes that begin with the account.
     account = models.ForeignKey(Account, on_delete=models.CASCADE, related_name="+", db_index=False)
+    key = models.CharField(max_length=24, db_index=True)
     title = models.CharField(max_length=200)
     opened_at = models.DateTimeField()
     opened_on = models.DateField()  # dates are in the account's time zone
@@ -63,7 +64,6 @@ class Trade(Outcome):
         CLOSED = "closed"
         TRANSFERRED = "transferred"
 
-    key = models.CharField(max_length=24, db_index=True)
     status = models.CharField(max_length=12, choices=Status)
     closed_on = models.DateField(null=True)
     asset = models.CharField(max_length=15)
@@ -110,7 +110,6 @@ class Trade(Outcome):
 class RoundTrip(Outcome):
     """Closed ones only."""
 
-    key = models.CharField(max_length=24)
     trade_key = models.CharField(max_length=24)
     closed_at = models.DateTimeField()
     closed_on = models.DateField()

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from decimal import Decimal
 from typing import Any
 
 from django.contrib import messages
@@ -17,7 +16,7 @@ from django.views.decorators.http import require_POST
 from tradecoach.ledger.money import total
 from tradecoach.web import spreadsheets
 
-from .. import columns, entries, exports, tagging
+from .. import bulk, entries, exports, tagging
 from ..entry_forms import TaggingForm
 from ..filters import SORTS
 from ..models import OpenPosition, Trade
@@ -34,12 +33,9 @@ def with_notes(trades: list[Trade]) -> list[dict[str, Any]]:
 
 def listed(request: HttpRequest, trades: QuerySet[Trade]) -> dict[str, Any]:
     """A page of the table, and the P&L of every closed trade that matches."""
-    statuses, pnls = columns.read(trades, "status", "pnl")
-    page, closed = page_of(request, range(len(pnls))), Trade.Status.CLOSED.value
-    ids = list(trades.values_list("pk", flat=True)[page.start_index() - 1 : page.end_index()]) if pnls else []
-    shown = Trade.objects.select_related("account").defer("step_text", "row_keys", "words").in_bulk(ids)
-    amounts = [Decimal(pnl) for status, pnl in zip(statuses, pnls, strict=True) if status == closed]
-    rows = with_notes([shown[pk] for pk in ids if pk in shown])
+    page = page_of(request, trades.values_list("pk", flat=True))
+    (amounts,) = bulk.select_columns(trades.filter(status=Trade.Status.CLOSED).order_by(), "pnl")
+    rows = with_notes(entries.by_ids(page))
     return {"page": page, "rows": rows, "closed_count": len(amounts), "closed_pnl": total(amounts)}
 
 

@@ -1,0 +1,50 @@
+from datetime import UTC
+from importlib import import_module
+from zoneinfo import ZoneInfo
+
+from django.apps import apps
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support.histories import EXAMPLE, csv
+from tests.support.trader import work
+from tradecoach.journal import bulk, stamps
+from tradecoach.journal.models import RoundTrip, SourceRow, Trade
+
+
+@given(st.datetimes(timezones=st.sampled_from([UTC, ZoneInfo("Asia/Kolkata")])), st.booleans())
+def test_a_stamp_is_what_isoformat_writes(time, whole):
+    """Rows' keys are made from these."""
+    time = time.replace(microsecond=0) if whole else time
+    assert stamps.with_offset(time) == time.isoformat()
+    assert stamps.of_time(time) == time.replace(tzinfo=None).isoformat(" ")
+
+
+def test_a_rows_key_never_changes(trader):
+    trader.user.accounts.create(pk=7001, name="Main", kind="paper")
+    trader.upload(csv("2024-03-04 10:00:00.25,KO,buy,10.0,60\n2024-03-05,KO,sell,10,61.50"))
+    assert list(SourceRow.objects.order_by("line").values_list("key", flat=True)) == [
+        "c4e61d3c313ac755bde1767a",
+        "6085f6ef1bca227d715f6a86",
+    ]
+
+
+def test_columns_read_back_as_the_orm_reads_them(trader):
+    header = "time,symbol,side,quantity,price,note"
+    trader.upload(EXAMPLE.read_bytes())
+    trader.upload(csv('2024-03-04 10:00:00.25,%s|?,buy,0.000000001,1e3,"a ""b"" \\ ✓ [1]"', header))
+    for model in (SourceRow, Trade, RoundTrip):
+        names = [field.attname for field in model._meta.concrete_fields if field.name != "pnl_rank"]
+        rows = model.objects.order_by("-pk")
+        assert bulk.select(rows, *names) == list(rows.values_list(*names)) != []
+    assert [step["instrument"] for step in Trade.objects.latest("pk").steps] == ["%S|?"]
+
+
+def test_the_migration_that_drops_trades_has_them_built_again(trader):
+    trader.upload(EXAMPLE.read_bytes())
+    trader.write(trader.trades()[0], note="Mine.", tags=["no-plan"])
+    before = trader.audit(), trader.trades(tag="no-plan")
+    import_module("tradecoach.journal.migrations.0002_step_text").rebuild_every_book(apps, None)
+    assert trader.audit()["stale"]
+    work()
+    assert (trader.audit(), trader.trades(tag="no-plan")) == before
