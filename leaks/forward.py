@@ -3,8 +3,10 @@
 from bisect import bisect_right
 from datetime import datetime
 from decimal import Decimal
+from functools import cached_property
 from hashlib import blake2b
-from operator import attrgetter
+from itertools import compress, count
+from operator import attrgetter, is_not
 from typing import NamedTuple
 
 from tradecoach.ledger.facts import TripFacts
@@ -14,6 +16,7 @@ from .detectors.base import Detector
 from .history import History
 
 MIN_NEWER = 5
+_WORTH_KEEPING = 2000  # round-trips
 
 
 class Window(NamedTuple):
@@ -28,8 +31,25 @@ class Verdict(NamedTuple):
     cost: Decimal | None  # among the newer round-trips, where it was detected
 
 
-def _line(t: TripFacts) -> str:
-    return f"{t.closed_at.timestamp()} {t.hold.total_seconds()} {t.gross:.6f} {t.pnl:.6f} {t.notional:.6f}"
+class _Lines:
+    """A line for each round-trip of a history. A large book is scored again and again, and mostly grows at its end."""
+
+    def __init__(self) -> None:
+        self._latest: tuple[list[TripFacts], list[str]] = [], []
+
+    def of(self, trips: list[TripFacts]) -> list[str]:
+        known, lines = self._latest
+        same = next(compress(count(), map(is_not, known, trips)), min(len(known), len(trips)))
+        lines = lines[:same] + [
+            f"{t.closed_at.timestamp()} {t.hold.total_seconds()} {t.gross:.6f} {t.pnl:.6f} {t.notional:.6f}"
+            for t in trips[same:]
+        ]
+        if len(trips) >= _WORTH_KEEPING:
+            self._latest = trips, lines
+        return lines
+
+
+_LINES = _Lines()
 
 
 class Windows:
@@ -37,8 +57,11 @@ class Windows:
 
     def __init__(self, history: History) -> None:
         self._history = history
-        self._lines: list[str] = []
         self._known: dict[datetime, Window] = {}
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return _LINES.of(self._history.trips)
 
     def _size(self, last_exit: datetime) -> int:
         return bisect_right(self._history.trips, last_exit, key=attrgetter("closed_at"))
@@ -47,7 +70,6 @@ class Windows:
         """The digest is of the round-trips' figures and not their keys, which a richer statement can replace."""
         if last_exit not in self._known:
             size = self._size(last_exit)
-            self._lines += map(_line, self._history.trips[len(self._lines) : size])
             digest = blake2b("\n".join(sorted(self._lines[:size])).encode(), digest_size=16).hexdigest()
             self._known[last_exit] = Window(size, last_exit, digest)
         return self._known[last_exit]

@@ -4,6 +4,7 @@ from django.db import transaction
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from leaks import forward
 from tests.support.histories import EXAMPLE, EXAMPLE_AUDIT, assert_agrees, audit_of, csv
 from tests.support.strategies import as_csv, cut_up, histories
 from tradecoach.journal import recall, scopes
@@ -72,14 +73,21 @@ def test_a_later_statement_reads_only_from_the_last_flat_day(trader):
     assert scopes.starts(trader.user.accounts.get(), "USD", since) == {"KO": date(2024, 4, 1), "PEP": date(2024, 5, 14)}
 
 
-def test_a_worker_that_remembers_a_book_scores_it_as_a_fresh_one_would(trader, monkeypatch):
+def test_a_worker_that_remembers_a_book_scores_it_as_a_fresh_one_would(trader, stranger, monkeypatch):
+    def history(user):
+        header, *lines = EXAMPLE.read_bytes().splitlines(keepends=True)
+        user.upload(b"".join([header, *lines[:60]]))
+        extra = user.upload(csv(KO))
+        user.upload(b"".join([header, *lines[50:]]))
+        user.undo(extra)
+        return user.audit()
+
+    fresh = history(stranger)
     monkeypatch.setattr(recall, "_WORTH_KEEPING", 1)
-    header, *lines = EXAMPLE.read_bytes().splitlines(keepends=True)
-    trader.upload(b"".join([header, *lines[:60]]))
-    extra = trader.upload(csv(KO))
-    trader.upload(b"".join([header, *lines[50:]]))
-    trader.undo(extra)
-    assert_agrees(trader.audit(), EXAMPLE_AUDIT)
+    monkeypatch.setattr(forward, "_WORTH_KEEPING", 1)
+    assert history(trader) == fresh
+    assert fresh["findings"]
+    assert_agrees(fresh, EXAMPLE_AUDIT)
 
 
 def test_a_new_upload_leaves_unchanged_trades_unwritten(trader):

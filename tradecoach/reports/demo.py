@@ -8,8 +8,8 @@ from django.shortcuts import redirect, render
 from django.urls import Resolver404, get_script_prefix, resolve, reverse, set_script_prefix
 from django.views.decorators.csrf import csrf_exempt
 
-from tradecoach.journal import books, rows, scoring
-from tradecoach.journal.models import Account, AccountKind, Import, ImportStatus, PendingRebuild
+from tradecoach.journal import books, scoring
+from tradecoach.journal.models import Account, AccountKind, Import, ImportStatus
 from tradecoach.users.models import User
 from tradecoach.web.demo import DEMO_NAME
 
@@ -39,10 +39,8 @@ def trader() -> User:
 def _import(account: Account, name: str, data: bytes) -> None:
     activities = sample.read(data).activities
     source = Import.objects.create(user=account.user, filename=name, status=ImportStatus.DONE, added=len(activities))
-    rows.store(source, account, activities)
-    book = books.changed(account.user_id, account.kind, sample.CURRENCY)
-    PendingRebuild.objects.create(book=book, account=account)
-    scoring.recompute(book.pk, transaction.atomic)
+    books.add_rows(source, account, activities)
+    scoring.recompute(account.user.books.get().pk, transaction.atomic)
 
 
 @csrf_exempt  # no request here changes anything, and a POST gets the explanation
