@@ -1,15 +1,10 @@
-import secrets
-
 from django.core.validators import RegexValidator
 from django.db import models
 
 from leaks.detectors import DETECTORS
 from tradecoach.journal.models import AccountKind, Book
 from tradecoach.users.models import User
-
-
-def new_token() -> str:
-    return secrets.token_urlsafe(18)
+from tradecoach.web.links import new_token as new_token  # the first migration names it here
 
 
 class Cohort(models.Model):

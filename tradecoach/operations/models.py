@@ -1,10 +1,6 @@
-import secrets
-
 from django.db import models
 
-
-def new_token() -> str:
-    return secrets.token_urlsafe(18)
+from tradecoach.web.links import new_token as new_token  # the first migration names it here
 
 
 class SignupLink(models.Model):

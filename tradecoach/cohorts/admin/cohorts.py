@@ -11,8 +11,9 @@ from django.utils.html import format_html
 
 from tradecoach.cohorts import joining, standings
 from tradecoach.cohorts.forms import EnrolForm, InviteForm
-from tradecoach.cohorts.models import Cohort, Invitation, Membership, new_token
+from tradecoach.cohorts.models import Cohort, Invitation, Membership
 from tradecoach.users.services import signed_in
+from tradecoach.web.links import new_token
 
 from .base import CoachAdmin, CohortFilter, cohorts_of
 
