@@ -1,10 +1,14 @@
+import json
 from datetime import timedelta
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from tradecoach.jobs import queue, runner, tasks
 from tradecoach.jobs.models import Job
+from tradecoach.operations import logs
 
 
 class Probe:
@@ -52,6 +56,13 @@ def test_a_repeated_message_or_request_does_the_work_once(probe):
     assert (probe.saved, Job.objects.count()) == ([1], 0)
 
 
+def test_a_finished_job_is_logged_with_its_time(probe, caplog):
+    with caplog.at_level("INFO", "tradecoach"):
+        runner.run(enqueue())
+    line = json.loads(logs.Json().format(caplog.records[-1]))
+    assert (line["job"], 0 <= line["seconds"] < 60) == ("probe", True)
+
+
 def test_the_sweep_resends_a_lost_message(probe):
     job = enqueue()
     tasks.sweep()
@@ -76,6 +87,28 @@ def test_jobs_with_one_lock_take_turns(probe):
     assert probe.saved == [3]
 
 
+def test_a_job_whose_lock_is_held_does_not_try_the_constraint(probe):
+    """On PostgreSQL that would wait for the holder's transaction, and could deadlock with a user's write."""
+    first, second = enqueue(1), enqueue(2)
+    assert runner.claim(first)
+    with CaptureQueriesContext(connection) as queries:
+        assert runner.claim(second) is None
+    assert [query for query in queries if query["sql"].startswith("UPDATE")] == []
+
+
+def test_a_failed_job_waits_its_time_whatever_messages_and_requests_come(probe):
+    job, probe.meanwhile = enqueue(), lambda: 1 / 0
+    for _ in range(runner.MAX_ATTEMPTS):
+        runner.run(job)
+    assert (Job.objects.get().attempts, probe.abandoned) == (1, [])
+    probe.meanwhile = lambda: None
+    let_time_pass()
+    enqueue()
+    tasks.sweep()
+    runner.run(*probe.announced)
+    assert probe.saved == [1]
+
+
 def test_a_worker_that_lost_its_lease_saves_nothing(probe):
     def taken_over():
         let_time_pass()
@@ -91,5 +124,6 @@ def test_a_job_that_keeps_failing_is_given_up(probe):
     job, probe.meanwhile = enqueue(), lambda: 1 / 0
     for _ in range(runner.MAX_ATTEMPTS + 1):
         runner.run(job)
+        let_time_pass()
     assert (probe.abandoned, Job.objects.get().state) == ([1], "failed")
     assert "ZeroDivisionError" in Job.objects.get().error

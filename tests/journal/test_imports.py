@@ -4,7 +4,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from tests.support.histories import EXAMPLE, EXAMPLE_AUDIT, assert_agrees, audit_of, csv
 from tests.support.samples import SAMPLES, expected, sample
-from tests.support.trader import work
+from tests.support.trader import attempt, work
 from tradecoach.jobs import runner
 from tradecoach.jobs.models import Job
 from tradecoach.journal import books
@@ -94,7 +94,7 @@ def test_an_import_that_breaks_halfway_stores_nothing(trader, monkeypatch):
     monkeypatch.setattr(books, "rows_changed", lambda *arguments: 1 / 0)
     trader.api.post(f"/api/v1/imports/{upload['id']}/confirm/")
     for _ in range(runner.MAX_ATTEMPTS):
-        runner.run(Job.objects.get().pk)
+        attempt(Job.objects.get())
     assert (Import.objects.get().status, SourceRow.objects.count(), trader.user.accounts.count()) == ("failed", 0, 1)
 
 

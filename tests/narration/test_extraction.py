@@ -5,7 +5,7 @@ from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from tests.support.pdfs import page, pdf
-from tests.support.trader import words, work
+from tests.support.trader import attempt, words, work
 from tradecoach.jobs import queue, runner
 from tradecoach.jobs.models import Job
 from tradecoach.journal import pages
@@ -97,7 +97,7 @@ def test_an_outage_pauses_and_going_on_repeats_no_answered_line(trader, model):
     assert model.asked == []  # no page waits for the model
     while job := Job.objects.filter(state=Job.State.QUEUED).first():
         assert queue.KINDS[job.kind].queue == ("model" if Extraction.objects.get().lines.exists() else "imports")
-        runner.run(job.pk)
+        attempt(job)
     assert "Paused after 1 of 2 lines" in trader.page(address)
     trader.send(f"{address}control/", {"resume": ""})
     assert model.asked.count(BUY) == 1

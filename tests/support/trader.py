@@ -5,6 +5,7 @@ import re
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
+from django.utils import timezone
 from rest_framework.test import APIClient
 
 from tradecoach.jobs import runner
@@ -21,6 +22,12 @@ def work():
         runner.run(job.pk)
 
 
+def attempt(job):
+    """Run it now, even if it is waiting after a failed attempt."""
+    Job.objects.filter(pk=job.pk).update(due_at=timezone.now())
+    runner.run(job.pk)
+
+
 def words(response):
     """A page's text."""
     assert response.status_code == 200
@@ -29,8 +36,11 @@ def words(response):
 
 
 class Trader:
-    def __init__(self, email):
+    def __init__(self, email, *, staff=False):
         self.user = services.add(email, PASSWORD)
+        if staff:
+            self.user.is_staff = True
+            self.user.save()
         self.web = Client()
         self.web.force_login(self.user)
         self.api = APIClient(headers={"Authorization": f"Bearer {services.issue_token(self.user)}"})

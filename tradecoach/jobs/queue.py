@@ -9,6 +9,7 @@ from functools import partial
 
 from celery import current_app
 from django.db import transaction
+from django.db.models import F
 from django.dispatch import Signal
 from django.utils import timezone
 
@@ -44,10 +45,9 @@ def register(kind: JobKind) -> None:
 def enqueue(kind: str, subject: int, *, lock: str) -> None:
     """Call this in the transaction that makes the work necessary."""
     waiting = Job.objects.filter(kind=kind, subject=subject, state=Job.State.QUEUED)
-    resend_at = timezone.now() + RESEND_AFTER
     # Updating a waiting job locks its row, so it cannot start before this transaction's writes can be seen.
-    if not waiting.update(due_at=resend_at):
-        Job.objects.create(kind=kind, subject=subject, lock=lock, due_at=resend_at)
+    if not waiting.update(due_at=F("due_at")):
+        Job.objects.create(kind=kind, subject=subject, lock=lock, due_at=timezone.now() + RESEND_AFTER)
     transaction.on_commit(partial(announce_next, lock))
 
 
@@ -71,7 +71,8 @@ def resend() -> None:
     for job in Job.objects.filter(state=Job.State.QUEUED, due_at__lte=now).order_by("pk"):
         if not announce(job):
             return
-        Job.objects.filter(pk=job.pk, state=Job.State.QUEUED).update(due_at=now + RESEND_AFTER)
+        # One that has failed stays due, or no worker would take it.
+        Job.objects.filter(pk=job.pk, state=Job.State.QUEUED, attempts=0).update(due_at=now + RESEND_AFTER)
 
 
 def resume() -> None:

@@ -1,6 +1,7 @@
 """Running a job under a lease. The attempt's number fences off a worker that has lost its lease."""
 
 import logging
+import time
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -9,7 +10,7 @@ from functools import partial
 from threading import Event, Thread
 
 from django.db import DatabaseError, IntegrityError, connection, transaction
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from tradecoach.memory import collector_paused
@@ -32,10 +33,12 @@ def run(job_id: int) -> None:
     job = claim(job_id)
     if job is None:
         return
+    began = time.monotonic()
     try:
         with _heartbeat(job), collector_paused():
             KINDS[job.kind].run(job.subject, partial(_saving, job))
         _held(job).delete()  # it found nothing to do
+        logger.info("Job %s is done.", job, extra={"job": job.kind, "seconds": round(time.monotonic() - began, 3)})
     except LeaseLost:
         logger.warning("Job %s lost its lease, and its result was dropped.", job)
     except Exception:
@@ -45,13 +48,20 @@ def run(job_id: int) -> None:
 
 
 def claim(job_id: int) -> Job | None:
-    """None if the job is gone, is taken, or must wait for another with its lock."""
+    """None if the job is gone, is taken, or must wait: for another with its lock, or after a failed attempt."""
     try:
         with transaction.atomic():
-            claimed = Job.objects.filter(pk=job_id, state=Job.State.QUEUED).update(
-                state=Job.State.RUNNING, attempts=F("attempts") + 1, due_at=timezone.now() + LEASE
-            )
-            return Job.objects.get(pk=job_id) if claimed else None
+            job = Job.objects.select_for_update().filter(pk=job_id, state=Job.State.QUEUED).first()
+            # A busy queue holds many messages for one job, which would use up its attempts at once.
+            if job is None or (job.attempts and job.due_at > timezone.now()):
+                return None
+            # The constraint alone would wait for a job that is saving. That one may be waiting for a user's
+            # write, and the write for this row: a deadlock.
+            if Job.objects.filter(lock=job.lock, state=Job.State.RUNNING).exists():
+                return None
+            job.state, job.attempts, job.due_at = Job.State.RUNNING, job.attempts + 1, timezone.now() + LEASE
+            job.save(update_fields=["state", "attempts", "due_at"])
+            return job
     except IntegrityError:
         return None
 
