@@ -2,7 +2,6 @@ from typing import Any
 
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiExample, OpenApiResponse, extend_schema
-from rest_framework.exceptions import ParseError
 from rest_framework.permissions import AllowAny, IsAuthenticatedOrReadOnly
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -49,10 +48,7 @@ class HealthView(APIView):
     def read(self, serializer: type[CodeSerializer]) -> tuple[Source, dict[str, Any]]:
         if is_too_large(self.request._request):
             raise TooLarge
-        try:
-            given = serializer(data=self.request.data)
-        except RecursionError:
-            raise ParseError("The JSON is nested too deeply.") from None
+        given = serializer(data=self.request.data)
         given.is_valid(raise_exception=True)
         data = given.validated_data
         return submitted(data.get("source"), data.get("file")), data

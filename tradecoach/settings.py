@@ -85,7 +85,7 @@ INSTALLED_APPS = [
     "tradecoach.reports",
     "tradecoach.cohorts",
     "tradecoach.operations",
-    "django.contrib.admin",
+    "tradecoach.web.admin_app.AdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -205,10 +205,16 @@ DEFAULT_FROM_EMAIL = env.str(
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["tradecoach.users.authentication.BearerAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PARSER_CLASSES": [
+        "tradecoach.web.parsers.JSONParser",
+        "rest_framework.parsers.FormParser",
+        "rest_framework.parsers.MultiPartParser",
+    ],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PAGINATION_CLASS": "rest_framework.pagination.PageNumberPagination",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "PAGE_SIZE": 100,
+    "UNICODE_JSON": False,  # an error may quote half a surrogate pair, which only an escape can spell
     "NUM_PROXIES": 0,  # the server has already taken the client's address from a trusted proxy
 }
 HEALTH_CALLS_A_MINUTE = _whole_number("TRADECOACH_HEALTH_RATE", 60)

@@ -5,7 +5,6 @@ from drf_spectacular.views import SpectacularAPIView
 
 # The admin has no sign-in of its own, so rate limits and second factors hold for it too.
 admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
-admin.site.site_header = admin.site.site_title = "TradeCoach admin"
 
 urlpatterns = [
     path("", include("tradecoach.reports.urls")),
