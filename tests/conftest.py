@@ -37,3 +37,10 @@ def stranger(db):
     from tests.support.trader import Trader
 
     return Trader("stranger@example.org")
+
+
+@pytest.fixture
+def coach(db):
+    from tests.support.trader import Trader
+
+    return Trader("coach@example.org", staff=True)

@@ -4,21 +4,9 @@ from tests.support.trader import Trader
 from tradecoach.cohorts.models import Cohort
 
 
-def staff(email):
-    coach = Trader(email)
-    coach.user.is_staff = True
-    coach.user.save()
-    return coach
-
-
-@pytest.fixture
-def coach(db):
-    return staff("coach@example.org")
-
-
 @pytest.fixture
 def rival(db):
-    return staff("rival@example.org")
+    return Trader("rival@example.org", staff=True)
 
 
 @pytest.fixture

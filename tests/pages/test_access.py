@@ -1,158 +1,173 @@
-"""Every route of ours is listed here, so a new one cannot skip the check of who may reach it."""
+"""Every route and API method, walked by those whom it is not for."""
+
+import io
+import zipfile
+from copy import deepcopy
 
 import pytest
-from django.core.files.base import ContentFile
+from django.apps import apps
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
-from django.urls import URLResolver, get_resolver, reverse
+from django.urls import reverse
 from rest_framework.test import APIClient
 
+from tests.support import routes
 from tests.support.histories import csv
+from tests.support.routes import API_METHODS, address_of
+from tests.support.things import things_of, undone
+from tests.support.trader import Trader
 from tradecoach.cohorts.models import Cohort
-from tradecoach.journal.models import Gap, OpenPosition, Screenshot, SourceRow, SuspectedSplit
-from tradecoach.narration.extraction import jobs as extractions
-
-PUBLIC = {
-    "landing", "readiness_methodology", "coach_methodology", "healthz", "api-schema", "demo",
-    "health", "health_methodology", "api-docs",
-}  # fmt: skip
-# These take a name or a secret, or only a POST. Their own apps' tests check who may reach them.
-ELSEWHERE = {
-    "connect", "leak", "metric", "readyz", "invited", "demo_page", "join_cohort", "day", "tag_trades",
-    "health_rule", "badge", "badge_svg", "api-health-validate", "api-badge-list", "api-badge-detail", "api-badge-verify",
-}  # fmt: skip
-# These show the user's own things, and take no id.
-PRIVATE = {
-    "dashboard", "readiness", "coach", "trades", "loose_ends", "imports", "settings",
-    "add_fill", "add_split", "new_account", "my_data", "download_archive",
-    "findings", "report", "chance", "cohorts", "health_history", "badges", "tokens",
-    "connections", "api-connection-list", "extractions",
-    "api-audit", "api-account-list", "api-import-list", "api-trade-list",
-    "review", "positions", "export_trades", "export_fills", "calendar", "analytics", "excursions", "compare",
-    "api-fill-list", "api-entry-list", "api-findings", "api-quarters",
-}  # fmt: skip
-# These take the id of one thing: which kind, and the methods that reach it.
-OWNED = {
-    "trade": ("trade", "get post"),
-    "supply_lot": ("gap", "get post"),
-    "expire": ("position", "post"),
-    "import": ("import", "get post"),
-    "undo_import": ("import", "get post"),
-    "import_columns": ("import", "post"),
-    "import_progress": ("import", "get"),
-    "import_original": ("import", "get"),
-    "edit_row": ("row", "get post"),
-    "settle_split": ("split", "post"),
-    "forget_answer": ("answer", "post"),
-    "edit_account": ("account", "get post"),
-    "extraction": ("extraction", "get post"),
-    "extraction_control": ("extraction", "post"),
-    "extraction_original": ("extraction", "get"),
-    "narration": ("book", "get post"),
-    "recompute": ("book", "post"),
-    "answer_invitation": ("invitation", "post"),
-    "leave_cohort": ("membership", "post"),
-    "connection": ("connection", "get"),
-    "connection_action": ("connection", "post"),
-    "connection_credentials": ("connection", "get post"),
-    "disconnect": ("connection", "get post"),
-    "api-connection-detail": ("connection", "get delete"),
-    "api-connection-sync": ("connection", "post"),
-    "api-connection-test": ("connection", "post"),
-    "api-connection-restore": ("connection", "post"),
-    "api-connection-credentials": ("connection", "put"),
-    "health_check": ("check", "get"),
-    "delete_health_check": ("check", "post"),
-    "mint_badge": ("check", "post"),
-    "withdraw_badge": ("badge", "get post"),
-    "revoke_token": ("token", "post"),
-    "api-account-detail": ("account", "get put patch"),
-    "api-import-detail": ("import", "get delete"),
-    "api-import-confirm": ("import", "post"),
-    "api-trade-detail": ("trade", "get"),
-    "api-trade-entry": ("trade", "put"),
-    "api-trade-plan": ("trade", "get put"),
-    "screenshot": ("screenshot", "get"),
-    "delete_screenshot": ("screenshot", "post"),
-}
-
-
-def names(patterns):
-    for pattern in patterns:
-        if not isinstance(pattern, URLResolver):
-            yield pattern.name
-        elif str(pattern.pattern) not in ("admin/", "accounts/"):
-            yield from names(pattern.url_patterns)
+from tradecoach.users import services
 
 
 @pytest.fixture
-def things(trader):
-    rows = "2024-03-01,SECRET240315C00060000,buy,1,2\n2024-03-04,SECRET,sell,1,60,,close\n"
-    rows += "2024-02-01,SECRETS,buy,10,100\n2024-02-05,SECRETS,sell,20,50"
-    upload = trader.upload(csv(rows), trader.account(name="SECRET"), name="SECRET.csv")
-    check = trader.send("/health/", {"source": "plot SECRET = close;"})
-    cohort = Cohort.objects.create(name="SECRET", kind="paper", coach=trader.user)
-    return {
-        "invitation": cohort.invitations.create(email=trader.user.email).pk,
-        "membership": cohort.memberships.create(user=trader.user).pk,
-        "connection": trader.user.connections.create(
-            account_id=upload["account"], broker="alpaca", paper=True, refused=True
-        ).pk,
-        "check": check.split("/")[-2],
-        "badge": trader.send(f"{check}mint/").split("/")[-2],
-        "token": trader.user.tokens.get().pk,
-        "trade": trader.trades()[0]["id"],
-        "screenshot": Screenshot.objects.create(
-            account_id=upload["account"], file=ContentFile(b"SECRET", "s"), content_type="image/png"
-        ).pk,
-        "gap": Gap.objects.get().key,
-        "position": OpenPosition.objects.get(underlying="SECRET").key,
-        "import": upload["id"],
-        "account": upload["account"],
-        "row": [upload["id"], SourceRow.objects.first().key],
-        "split": SuspectedSplit.objects.get().key,
-        "answer": trader.user.saved_answers.create(topic="multiplier", subject="SECRET", value="5", label="SECRET").pk,
-        "extraction": extractions.start(trader.user, "SECRET", b"SECRET").pk,
-        "book": trader.user.books.get().pk,
+def things(trader, coach):
+    return things_of(trader, coach, "SECRET")
+
+
+def walk(things, who=None):
+    """Each route by each method, with the reply, which must hold nothing of the trader's. Changes are undone."""
+    web, api = (who.web, who.api) if who else (Client(), APIClient())
+    for name in [name for name in routes.ROUTES if not (who and name in routes.SLOW)]:
+        # Once signed in, a form that names nothing is about the visitor's own things.
+        is_own = who and routes.ROUTES[name] is None and name not in routes.OPERATORS
+        for method in API_METHODS.get(name, "get" if is_own else "get post").split():
+            cookies = deepcopy(web.cookies)
+            with undone():
+                send = getattr(api if name in API_METHODS else web, method)
+                reply = send(address_of(name, things), {"kind": "paper", "post": "yes"})
+                assert_discreet(reply, f"{method} {name}")
+            web.cookies = cookies  # it may have signed out
+            yield name, method, reply
+
+
+def assert_discreet(reply, what):
+    content = reply.getvalue()
+    if content.startswith(b"PK"):
+        archive = zipfile.ZipFile(io.BytesIO(content))
+        content = b"".join(map(archive.read, archive.namelist()))
+    content += str(reply.headers).encode()
+    assert b"SECRET" not in content, what
+    assert b"trader@example.org" not in content, what
+
+
+def asks_to_sign_in(reply):
+    return reply.status_code == 401 or reply.get("Location", "").startswith(("/accounts/login/", "/admin/login/"))
+
+
+def rival(coached):
+    """The coach of another cohort, with a member."""
+    who = Trader("rival@example.org", staff=True)
+    Cohort.objects.create(name="Other", kind="paper", coach=who.user).memberships.create(user=coached.user)
+    return who
+
+
+def test_every_route_and_api_method_is_listed():
+    served = list(routes.served())
+    assert {name for name, _ in served} == {*routes.ROUTES, "admin:"}
+    # Django's own two without a name: a redirect to an object's page, and the admin's 404.
+    assert {str(pattern.pattern) for name, pattern in served if name == "admin:"} == {
+        "<path:object_id>/",
+        "(?P<url>.*)$",
     }
+    assert len(named := [name for name, _ in served if name != "admin:"]) == len(set(named))
+    methods = {
+        name: getattr(view, "actions", None) or [one for one in view.cls.http_method_names if hasattr(view.cls, one)]
+        for name, pattern in served
+        if hasattr(view := pattern.callback, "cls")
+    }
+    assert {name: " ".join(sorted({*found} - {"head", "options"})) for name, found in methods.items()} == API_METHODS
 
 
-def test_every_route_is_listed():
-    assert set(names(get_resolver().url_patterns)) == PUBLIC | PRIVATE | set(OWNED) | ELSEWHERE
+def test_an_anonymous_user_reaches_only_what_is_public(things):
+    for name, method, reply in walk(things):
+        if name not in routes.PUBLIC or method == "delete":
+            assert asks_to_sign_in(reply) or (name, reply.get("Location")) == ("admin:logout", "/admin/"), (
+                name,
+                method,
+            )
+        elif method == "get" and not name.startswith(("account_", "mfa_")):
+            assert reply.status_code == {"readyz": 503, "invited": 302}.get(name, 200), name
 
 
-@pytest.mark.parametrize("name", sorted(PUBLIC))
-def test_public_routes_need_no_sign_in(db, client, name):
-    assert client.get(reverse(name)).status_code == 200
+@pytest.mark.parametrize("role", ["another user", "another cohort's coach"])
+def test_others_reach_nothing_of_a_traders(things, stranger, role):
+    who = stranger if role == "another user" else rival(stranger)
+    who.upload(csv("2024-03-01,KO,buy,1,60\n2024-03-04,KO,sell,1,61"))
+    for name, method, reply in walk(things, who):
+        status, what = reply.status_code, (name, method)
+        if name in routes.OWNED or method == "delete":
+            assert status == 404 or (status, method) == (405, "get"), what
+        elif name.startswith("admin:") and not who.user.is_staff:
+            assert asks_to_sign_in(reply) or status == 403 or what[0] == "admin:logout", what
+        elif name in routes.OPERATORS or routes.COACHES.get(name):
+            # For what is outside a coach's queryset, Django says on its first page that there is no such thing.
+            assert status in (403, 404) or reply.get("Location") == "/admin/", what
+        elif name in routes.PRIVATE and method == "get":
+            assert status == (405 if name == "tag_trades" else 200), what
 
 
-def test_private_routes_need_a_sign_in_and_show_nothing_of_others(things, stranger):
-    stranger.upload(csv("2024-03-01,KO,buy,1,60"))
-    for address in [*map(reverse, PRIVATE), reverse("leak", args=["revenge"]), reverse("metric", args=["hold_time"])]:
-        is_api = address.startswith("/api/")
-        assert Client().get(address).status_code == (401 if is_api else 302), address
-        reply = (stranger.api if is_api else stranger.web).get(address, {"kind": "paper"})
-        assert reply.status_code == 200, address
-        assert b"SECRET" not in reply.getvalue(), address
+def test_a_traders_own_coach_reaches_only_the_roster(things, coach):
+    for name in [*routes.OWNED, *routes.OPERATORS]:
+        for method in API_METHODS.get(name, "get").split():
+            reply = getattr(coach.api if name in API_METHODS else coach.web, method)(address_of(name, things))
+            assert reply.status_code in (403, 404, 405) or reply.get("Location") == "/admin/", (name, method)
+            assert_discreet(reply, name)
 
 
-@pytest.mark.parametrize("name", OWNED)
-def test_another_users_object_answers_404(things, trader, stranger, name):
-    kind, methods = OWNED[name]
-    address, door = (
-        reverse(name, args=things[kind] if kind == "row" else [things[kind]]),
-        "api" if name.startswith("api-") else "web",
-    )
-    for method in methods.split():
-        assert getattr(Client(), method)(address).status_code == (401 if door == "api" else 302)
-        assert getattr(getattr(stranger, door), method)(address).status_code == 404
-        assert getattr(getattr(trader, door), method)(address).status_code in (200, 202, 204, 302, 400)
+def test_the_walks_addresses_lead_to_real_things(things, trader, coach):
+    """Or a refusal would prove nothing."""
+    for name in routes.OWNED:
+        for method in API_METHODS.get(name, "get post").split():
+            with undone():
+                reply = getattr(trader.api if name in API_METHODS else trader.web, method)(address_of(name, things))
+            assert reply.status_code in (200, 202, 204, 302, 400) or (reply.status_code, method) == (405, "get"), name
+            assert not asks_to_sign_in(reply), name
+    for names in (routes.COACHES, routes.OPERATORS):
+        for name in [name for name in names if name.endswith(("_change", "_invite"))]:
+            assert coach.web.get(address_of(name, things)).status_code == 200, name
+        services.make_admin(coach.user)
 
 
-def test_nothing_can_be_imported_into_another_users_account(things, stranger):
-    with pytest.raises(AssertionError, match="No Account matches"):
-        stranger.upload(csv("2024-03-01,KO,buy,1,60"), things["account"])
-    address = stranger.drop(csv("2024-03-01,KO,buy,1,60"))
-    assert stranger.web.post(address, {"a0-account": things["account"]}).context["review"].targets[0].errors["account"]
+def test_an_id_in_a_form_or_a_query_reaches_nothing_of_others(things, stranger):
+    who, account = rival(stranger), things["account"]
+    who.upload(csv("2024-03-01,KO,buy,1,60"))
+    review = who.drop(csv("2024-03-01,PEP,buy,1,60"))
+    keys, fill = {"key_id": "a", "secret": "b"}, {"symbol": "KO", "side": "buy", "quantity": 1, "price": 1}
+    before = every_row()
+
+    file = SimpleUploadedFile("a.csv", csv("2024-03-01,KO,buy,1,60"))
+    assert who.api.post("/api/v1/imports/", {"file": file, "account": account}).status_code == 404
+    asked = {"broker": "alpaca", "account": account, "credentials": keys}
+    assert who.api.post("/api/v1/connections/", asked, format="json").status_code == 404
+    for route in ("trades", "fills", "entries"):
+        assert who.api.get(f"/api/v1/{route}/", {"account": account}).status_code == 400
+    assert who.web.post(review, {"a0-account": account}).context["review"].targets[0].errors["account"]
+    for address in (reverse("add_fill"), reverse("add_split"), address_of("connect", things)):
+        assert "account" in who.web.post(address, {"account": account, **keys, **fill}).context["form"].errors
+    assert who.web.get(reverse("review"), {"trade": things["trade"]}).status_code == 404
+    who.web.post(reverse("tag_trades"), {"trade": things["trade"], "tags": "mine", "action": "add"})
+
+    for model, actions in {
+        "cohort": ["recompute", "replace_link", "delete_selected"],
+        "membership": ["export", "recompute", "delete_selected"],
+        "invitation": ["delete_selected"],
+    }.items():
+        address = reverse(f"admin:cohorts_{model}_changelist")
+        for action in actions:
+            form = {"action": action, "_selected_action": things[model], "post": "yes"}
+            assert_discreet(who.web.post(address, form, follow=True), action)
+    for name in ("membership_changelist", "membership_export", "invitation_changelist"):
+        assert_discreet(who.web.get(reverse(f"admin:cohorts_{name}"), {"cohort": things["cohort"]}), name)
+    for field in ("cohort", "user"):
+        query = {"app_label": "cohorts", "model_name": "membership", "field_name": field}
+        assert_discreet(who.web.get(reverse("admin:autocomplete"), query), field)
+    assert every_row() == before
+
+
+def every_row():
+    models = [model for model in apps.get_models() if model._meta.app_label != "sessions"]
+    return {model: list(model._base_manager.order_by("pk").values_list()) for model in models}
 
 
 def test_a_token_is_stored_hashed_and_dies_with_its_user(trader):

@@ -1,0 +1,122 @@
+"""Every route, by who may reach it. tests/pages/test_access.py fails for a route or an API method that is not here."""
+
+from django.urls import URLResolver, get_resolver, reverse
+
+# For anyone. The value is the thing that the address names, if any.
+PUBLIC = {
+    **dict.fromkeys(["landing", "readiness_methodology", "coach_methodology", "health", "health_methodology"]),
+    **dict.fromkeys(["healthz", "readyz", "demo", "api-schema", "api-docs", "api-health-validate"]),
+    **dict.fromkeys(["badge", "badge_svg", "api-badge-detail", "api-badge-verify"], "badge"),
+    "demo_page": "demo page",
+    "health_rule": "rule",
+    "invited": "sign-up link",
+    **dict.fromkeys([
+        "account_login", "account_logout", "account_inactive", "account_signup", "account_email_verification_sent",
+        "account_reset_password", "account_reset_password_done", "account_reset_password_from_key_done",
+        "account_confirm_login_code", "mfa_authenticate",
+    ]),
+    "account_confirm_email": "wrong key",
+    "account_reset_password_from_key": "wrong reset key",
+}  # fmt: skip
+# For whoever is signed in, and about their own things.
+PRIVATE = {
+    **dict.fromkeys([
+        "dashboard", "readiness", "coach", "trades", "loose_ends", "imports", "settings", "add_fill", "add_split",
+        "new_account", "my_data", "download_archive", "findings", "report", "chance", "cohorts", "health_history",
+        "badges", "tokens", "connections", "extractions", "review", "positions", "export_trades", "export_fills",
+        "calendar", "analytics", "excursions", "compare", "tag_trades",
+        "api-audit", "api-account-list", "api-import-list", "api-trade-list", "api-fill-list", "api-entry-list",
+        "api-findings", "api-quarters", "api-connection-list", "api-badge-list",
+    ]),
+    "connect": "broker",
+    "day": "day",
+    "join_cohort": "cohort link",
+    "leak": "leak",
+    "metric": "metric",
+}  # fmt: skip
+SIGN_IN_SETTINGS = dict.fromkeys([
+    "account_email", "account_change_password", "account_set_password", "account_reauthenticate",
+    "account_request_reauthentication_code", "account_confirm_reauthentication_code",
+    "mfa_index", "mfa_reauthenticate", "mfa_activate_totp", "mfa_deactivate_totp",
+    "mfa_view_recovery_codes", "mfa_generate_recovery_codes", "mfa_download_recovery_codes",
+])  # fmt: skip
+# For the owner of the thing that the address names.
+OWNED = {
+    **dict.fromkeys(["trade", "api-trade-detail", "api-trade-entry", "api-trade-plan"], "trade"),
+    **dict.fromkeys(["import", "undo_import", "import_columns", "import_progress", "import_original"], "import"),
+    **dict.fromkeys(["api-import-detail", "api-import-confirm"], "import"),
+    **dict.fromkeys(["edit_account", "api-account-detail"], "account"),
+    **dict.fromkeys(["extraction", "extraction_control", "extraction_original"], "extraction"),
+    **dict.fromkeys(["narration", "recompute"], "book"),
+    **dict.fromkeys(["connection", "connection_action", "connection_credentials", "disconnect"], "connection"),
+    **{f"api-connection-{action}": "connection" for action in ("detail", "sync", "test", "restore", "credentials")},
+    **dict.fromkeys(["health_check", "delete_health_check", "mint_badge"], "check"),
+    **dict.fromkeys(["screenshot", "delete_screenshot"], "screenshot"),
+    "supply_lot": "gap",
+    "expire": "position",
+    "edit_row": "row",
+    "settle_split": "split",
+    "forget_answer": "answer",
+    "answer_invitation": "invitation",
+    "leave_cohort": "membership",
+    "withdraw_badge": "badge",
+    "revoke_token": "token",
+}
+
+
+def _admin(models):
+    """The routes that Django makes for each model, from its thing."""
+    lists = {f"admin:{model}_{page}": None for model in models for page in ("changelist", "add")}
+    return lists | {
+        f"admin:{m}_{page}": thing for m, thing in models.items() for page in ("change", "history", "delete")
+    }
+
+
+# For staff. Those that name a cohort's thing are for its coach.
+COACHES = {
+    **_admin({"cohorts_cohort": "cohort", "cohorts_invitation": "invitation", "cohorts_membership": "membership"}),
+    **{f"admin:{page}": None for page in ("index", "login", "logout", "password_change", "password_change_done")},
+    "admin:jsi18n": None,
+    "admin:autocomplete": None,
+    "admin:cohorts_cohort_invite": "cohort",
+    "admin:cohorts_membership_export": None,
+}
+# For a superuser.
+OPERATORS = {
+    **_admin({
+        "auth_group": "group", "users_user": "user", "jobs_job": "job", "prices_priceseries": "prices",
+        "journal_account": "account", "journal_import": "import", "healthscore_badge": "badge",
+        "operations_signuplink": "sign-up", "account_emailaddress": "address", "mfa_authenticator": "second factor",
+    }),
+    "admin:auth_user_password_change": "user",
+    "admin:app_list": "app",
+    "admin:view_on_site": "any row",
+}  # fmt: skip
+ROUTES = PUBLIC | PRIVATE | SIGN_IN_SETTINGS | OWNED | COACHES | OPERATORS
+SLOW = {"demo", "api-schema"}  # and the same for everyone
+
+API_METHODS = {
+    **dict.fromkeys(["api-schema", "api-audit", "api-findings", "api-quarters", "api-trade-list"], "get"),
+    **dict.fromkeys(["api-trade-detail", "api-fill-list", "api-entry-list"], "get"),
+    **dict.fromkeys(["api-account-list", "api-import-list", "api-connection-list"], "get post"),
+    **dict.fromkeys(["api-import-detail", "api-connection-detail", "api-badge-detail"], "delete get"),
+    **dict.fromkeys(["api-import-confirm", "api-health-validate", "api-badge-list", "api-badge-verify"], "post"),
+    **dict.fromkeys(["api-connection-sync", "api-connection-test", "api-connection-restore"], "post"),
+    **dict.fromkeys(["api-connection-credentials", "api-trade-entry"], "put"),
+    "api-account-detail": "get patch put",
+    "api-trade-plan": "get put",
+}
+
+
+def served(patterns=None, namespace=""):
+    """Each route's name and pattern, as the product has them."""
+    for pattern in get_resolver().url_patterns if patterns is None else patterns:
+        if isinstance(pattern, URLResolver):
+            yield from served(pattern.url_patterns, f"{pattern.namespace}:" if pattern.namespace else namespace)
+        else:
+            yield namespace + (pattern.name or ""), pattern
+
+
+def address_of(name, things):
+    named = things[ROUTES[name]] if ROUTES[name] else []
+    return reverse(name, args=named if isinstance(named, list) else [named])

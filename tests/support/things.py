@@ -1,0 +1,108 @@
+"""One of everything that an address can name."""
+
+import csv
+import io
+from contextlib import contextmanager
+
+from allauth.mfa.totp.internal.auth import TOTP
+from django.contrib.auth.models import Group
+from django.contrib.contenttypes.models import ContentType
+from django.core.files.base import ContentFile
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import transaction
+
+from tradecoach.cohorts.models import Cohort
+from tradecoach.jobs.models import Job
+from tradecoach.journal.models import Gap, OpenPosition, Screenshot, SourceRow, SuspectedSplit, Trade
+from tradecoach.narration.extraction import jobs as extractions
+from tradecoach.operations.models import SignupLink
+from tradecoach.prices.models import PriceSeries
+
+from .trader import work
+
+
+def statement(word, round_trips):
+    """Losing round-trips in a share named `word`, an expired option, a close with no lot, and what may be a split."""
+    out = io.StringIO()
+    rows = csv.writer(out)
+    rows.writerow(["time", "symbol", "side", "quantity", "price", "effect", "strategy", "emotion", "tags", "note"])
+    for day in range(1, round_trips + 1):
+        rows.writerow([f"2024-03-{day:02d} 10:00:00", word, "buy", 1, 60, "", word, word, word, word])
+        rows.writerow([f"2024-03-{day:02d} 11:00:00", word, "sell", 1, 61 if day % 2 else 50, "", "", "", "", ""])
+    for row in (
+        ["2024-03-01", "KO240315C00060000", "buy", 1, 2, ""],
+        ["2024-03-04", f"{word}G", "sell", 1, 60, "close"],
+        ["2024-02-01", f"{word}S", "buy", 10, 100, ""],
+        ["2024-02-05", f"{word}S", "sell", 20, 50, ""],
+    ):
+        rows.writerow([*row, "", "", "", ""])
+    return out.getvalue().encode()
+
+
+def things_of(trader, coach, word, round_trips=4):
+    """The trader's, with `word` wherever they can write one. They are in the coach's cohort."""
+    user = trader.user
+    upload = trader.upload(statement(word, round_trips), trader.account(name=word), name=f"{word}.csv")
+    trade = trader.trades(symbol=word.upper())[0]
+    trader.write(trade, strategy=word, emotion=word, tags=[word], note=word)
+    trader.send("/calendar/2024-03-04/", {"note": word})
+    code = f"# {word}\nplot a = close[-1];\nAddLabel(yes, {word});".encode()
+    check = trader.send("/health/", {"file": SimpleUploadedFile(f"{word}.ts", code)})
+    badge = trader.api.post("/api/v1/health/badges/", {"source": f"# {word}\nplot a = close[-1];"}).json()["id"]
+    assert trader.web.post("/settings/tokens/", {"name": word}).context["secret"]
+    cohort = Cohort.objects.create(name=word, kind="paper", coach=coach.user)
+    own = {"account__user": user}
+    work()
+    return {
+        "account": upload["account"],
+        "import": upload["id"],
+        "trade": trade["id"],
+        "row": [upload["id"], SourceRow.objects.filter(source=upload["id"]).first().key],
+        "gap": Gap.objects.get(**own).key,
+        "position": OpenPosition.objects.get(underlying="KO", **own).key,
+        "split": SuspectedSplit.objects.get(**own).key,
+        "book": user.books.get().pk,
+        "screenshot": Screenshot.objects.create(
+            account_id=upload["account"], file=ContentFile(word.encode(), "s"), content_type="image/png"
+        ).pk,
+        "answer": user.saved_answers.create(topic="multiplier", subject=word, value="5", label=word).pk,
+        "extraction": extractions.start(user, word, word.encode()).pk,
+        # Refused credentials are never sent anywhere.
+        "connection": user.connections.create(
+            account_id=upload["account"], broker="alpaca", paper=True, refused=True
+        ).pk,
+        "check": check.split("/")[-2],
+        "badge": badge,
+        "token": user.tokens.get(name=word).pk,
+        "cohort": cohort.pk,
+        "invitation": cohort.invitations.create(email=user.email).pk,
+        "membership": cohort.memberships.create(user=user).pk,
+        "user": user.pk,
+        "address": user.emailaddress_set.get().pk,
+        "second factor": TOTP.activate(user, word).instance.pk,
+        "any row": [ContentType.objects.get_for_model(Trade).pk, Trade.objects.get(key=trade["id"]).pk],
+        "group": Group.objects.create(name=word).pk,
+        "job": Job.objects.create(kind="recompute-book", subject=0, lock="none", state="failed", error=word).pk,
+        "prices": PriceSeries.objects.create(symbol="PEP", currency="USD", from_file=False, problem=word).pk,
+        "sign-up": SignupLink.objects.create(note=word).pk,
+        # These are nobody's, or are links that were handed out.
+        "sign-up link": SignupLink.objects.create(note="Handed out").token,
+        "cohort link": Cohort.objects.create(name="Handed out", kind="paper", coach=coach.user).token,
+        "wrong key": "wrong",
+        "wrong reset key": [str(user.pk), "wrong"],
+        "app": "journal",
+        "broker": "alpaca",
+        "day": "2024-03-04",
+        "demo page": "settings/",
+        "leak": "revenge",
+        "metric": "strategy_concentration",
+        "rule": "lookahead",
+    }
+
+
+@contextmanager
+def undone():
+    """So that one set of things serves many requests that change them."""
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)
