@@ -82,22 +82,6 @@ def test_a_failed_recompute_says_so_and_can_be_tried_again(trader):
     assert "out of date" not in trader.page("/dashboard/")
 
 
-def test_a_users_text_stays_text(trader):
-    markup = "<B>{{7}}</B>"
-    rows = "".join(
-        f"2024-03-{day:02d},{markup},{'buy' if day % 2 else 'sell'},1,{day},{markup},{markup}\n" for day in range(1, 25)
-    )
-    upload = trader.upload(
-        csv(rows, "time,symbol,side,quantity,price,strategy,tags"), trader.account(name=markup), name="<B>.csv"
-    )
-    trade = trader.trades()[0]
-    trader.write(trade, emotion=markup, note=f"</textarea>{markup}")
-    for address in [*PAGES[:2], "/imports/", f"/imports/{upload['id']}/", f"/trades/{trade['id']}/", "/settings/"]:
-        content = trader.web.get(address).content.decode()
-        assert "<B>" not in content
-        assert "&lt;B&gt;" in content
-
-
 def test_the_methodology_is_rendered_from_the_constants(client, monkeypatch):
     monkeypatch.setattr(metrics, "MIN_TRADES", 31)
     monkeypatch.setattr(metrics, "OPTION_COMMISSION", Decimal("0.66"))

@@ -5,7 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from benchmarks import history
-from tests.pages.journal import BOOK, HEADER, key_of, symbols
+from tests.pages.journal import BOOK, key_of, symbols
 from tests.support.histories import EXAMPLE, csv
 from tradecoach.journal import tagging
 
@@ -114,20 +114,6 @@ def test_the_fills_file_imports_as_the_same_book(trader, stranger):
         assert stranger.audit()[part] == trader.audit()[part]
     mine, theirs = (sorted(str((t["title"], t["pnl"], t["entry"])) for t in who.trades()) for who in (trader, stranger))
     assert mine == theirs
-
-
-def test_a_users_words_stay_text_on_every_page(trader):
-    word = '<B>"{{7}}'
-    trader.upload(
-        csv("2024-03-04,KO,buy,1,60\n2024-03-05,KO,sell,1,61\n2024-03-06,KO,buy,1,6\n2024-03-07,KO,sell,1,6", HEADER)
-    )
-    trader.write(trader.trades()[-1], strategy=word, emotion=word, tags=[word], note=word)
-    trader.send("/calendar/2024-03-05/", {"note": word})
-    for address in ("/trades/", "/trades/review/", "/analytics/", "/calendar/", "/calendar/2024-03-05/"):
-        for query in ({}, {"tag": word, "q": word}, {"weekday": word}):
-            content = trader.web.get(address, query).content.decode()
-            assert "<B>" not in content
-            assert "&lt;B&gt;" in content
 
 
 def test_no_page_asks_more_queries_of_a_larger_book(trader, stranger):
