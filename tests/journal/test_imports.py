@@ -91,7 +91,7 @@ def test_the_same_fills_hours_apart_go_to_review(trader, answer, pnl):
 
 def test_an_import_that_breaks_halfway_stores_nothing(trader, monkeypatch):
     upload = trader.upload(sample("ibkr-flex-xml.xml"), confirm="false")
-    monkeypatch.setattr(books, "rows_changed", lambda *arguments: 1 / 0)
+    monkeypatch.setattr(books, "rows_changed", lambda *arguments, size: 1 / 0)
     trader.api.post(f"/api/v1/imports/{upload['id']}/confirm/")
     for _ in range(runner.MAX_ATTEMPTS):
         attempt(Job.objects.get())

@@ -7,8 +7,11 @@ from hypothesis import strategies as st
 from leaks import forward
 from tests.support.histories import EXAMPLE, EXAMPLE_AUDIT, assert_agrees, audit_of, csv
 from tests.support.strategies import as_csv, cut_up, histories
-from tradecoach.journal import recall, scopes
-from tradecoach.journal.models import Gap, OpenPosition, Realized, RoundTrip, Trade
+from tests.support.trader import work
+from tradecoach.jobs.models import Job
+from tradecoach.jobs.queue import KINDS
+from tradecoach.journal import books, recall, scopes
+from tradecoach.journal.models import Gap, OpenPosition, PendingRebuild, Realized, RoundTrip, Trade
 from tradecoach.journal.rebuild import rebuild
 
 TABLES = (Trade, RoundTrip, Realized, OpenPosition, Gap)
@@ -54,10 +57,14 @@ _LONG_LIVED = st.tuples(
 def test_a_rebuild_from_a_flat_day_equals_a_full_one(trader, steps, zone):
     with transaction.atomic():
         account, day = trader.account(timezone=zone), date(2024, 3, 1)
+        made = []
         for number, (gap, symbol, rest, order, clock) in enumerate(steps):
             day += timedelta(days=gap)
             symbol = "KO240621P00060000" if "assignment" in rest else symbol
-            trader.upload(csv(f"{day}{clock},{symbol},{rest},{order}"), account, overlap="different", file_zone="UTC")
+            data = csv(f"{day}{clock},{symbol},{rest},{order}")
+            made.append(trader.upload(data, account, overlap="different", file_zone="UTC"))
+            if number > 3 and gap % 2:
+                trader.undo(made.pop(-1 - gap % 3))
             if number > 3:
                 stepwise = derived()
                 rebuild(trader.user.accounts.get(), "USD", None)
@@ -119,3 +126,21 @@ def test_an_account_can_change_kind_or_be_left_out(trader):
 def test_decimals_are_stored_exactly(trader):
     trader.upload(csv("2024-03-04,BTCUSD,buy,0.123456789012345678,61234.56789012345678"))
     assert str(OpenPosition.objects.get().quantity) == "0.123456789012345678"
+
+
+def test_large_rebuilds_wait_with_the_imports_and_small_ones_with_the_scores(trader, monkeypatch):
+    def queues():
+        found = [KINDS[kind].queue for kind in Job.objects.values_list("kind", flat=True)]
+        work()
+        return found
+
+    monkeypatch.setattr(books, "_LARGE", 50)
+    large, small = trader.upload(EXAMPLE.read_bytes()), trader.upload(csv(KO))
+    trader.api.delete(f"/api/v1/imports/{small['id']}/")
+    assert [str(part.since) for part in PendingRebuild.objects.all()] == ["2024-03-04"]
+    assert queues() == ["scores"]
+    trader.api.patch(f"/api/v1/accounts/{trader.user.accounts.get().pk}/", {"timezone": "Asia/Tokyo"}, format="json")
+    trader.api.put(f"/api/v1/trades/{trader.trades()[0]['id']}/entry/", {"note": "Meanwhile."}, format="json")
+    assert queues() == ["imports"]
+    trader.api.delete(f"/api/v1/imports/{large['id']}/")
+    assert queues() == ["imports"]

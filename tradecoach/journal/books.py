@@ -8,19 +8,19 @@ from operator import attrgetter
 from django.db import transaction
 from django.db.models import F, QuerySet
 
+from tradecoach.jobs.models import Job
 from tradecoach.jobs.queue import enqueue
 from tradecoach.ledger.activity import Activity
 from tradecoach.users.models import User
 
 from . import rows, scopes
-from .models import Account, Book, Import, PendingRebuild
+from .models import Account, Book, Import, PendingRebuild, SourceRow
 from .rows import MOST_UNDERLYINGS
 from .scopes import Scope, Touched
 
 RECOMPUTE = "recompute-book"
-REBUILD = (
-    "rebuild-book"  # the same work after a large import, on the queue of imports so that it delays no one's scores
-)
+# The same work where many rows are rebuilt, on the queue of imports so that it delays no one's scores.
+REBUILD = "rebuild-book"
 _LARGE = 10_000
 
 
@@ -39,26 +39,37 @@ def changed(user_id: int, kind: str, currency: str, job: str = RECOMPUTE, *, onl
     book, _ = Book.objects.get_or_create(user_id=user_id, kind=kind, currency=currency)
     raised = dict.fromkeys(["revision"] if only_entries else ["revision", "trades_revision"], F("revision") + 1)
     Book.objects.filter(pk=book.pk).update(**raised, failed=False, is_empty=False)
+    if Job.objects.filter(kind=REBUILD, subject=book.pk, state=Job.State.QUEUED).exists():
+        job = REBUILD  # whichever starts first does all of the book's work
     enqueue(job, book.pk, lock=f"book:{book.pk}")
     return book
 
 
-def rows_changed(account: Account, touched: Touched, *, is_large: bool = False) -> None:
+def rows_changed(account: Account, touched: Touched, *, size: int = 0) -> None:
+    """`size` is about how many rows that means rebuilding."""
     by_currency: dict[str, dict[str, date | None]] = defaultdict(dict)
     for (currency, underlying), since in touched.items():
         by_currency[currency][underlying] = since
     for currency, parts in sorted(by_currency.items()):
-        book = changed(account.user_id, account.kind, currency, REBUILD if is_large else RECOMPUTE)
+        book = changed(account.user_id, account.kind, currency, REBUILD if size > _LARGE else RECOMPUTE)
         PendingRebuild.objects.bulk_create(
             PendingRebuild(book=book, account=account, underlying=underlying, since=since)
             for underlying, since in (parts.items() if len(parts) <= MOST_UNDERLYINGS else [("", None)])
         )
 
 
+def rebuild_all(account: Account) -> list[str]:
+    """Gives its currencies."""
+    currencies = sorted(set(account.instruments.values_list("currency", flat=True)))
+    size = SourceRow.objects.filter(instrument__account=account).count()
+    rows_changed(account, {Scope(currency, ""): None for currency in currencies}, size=size)
+    return currencies
+
+
 def add_rows(source: Import, account: Account, activities: Sequence[Activity], role: str = "") -> None:
     rows.store(source, account, activities, role)
     scopes.note_links(source, account, activities)
-    rows_changed(account, scopes.touched_by(activities), is_large=len(activities) > _LARGE)
+    rows_changed(account, scopes.touched_by(activities), size=len(activities))
 
 
 @transaction.atomic
@@ -69,8 +80,7 @@ def save_account(account: Account) -> None:
     account.save()
     matters = attrgetter("kind", "timezone", "futures_day", "in_scores", "fee_schedule")
     if matters(before) != matters(account):
-        currencies = sorted(set(account.instruments.values_list("currency", flat=True)))
-        rows_changed(account, {Scope(currency, ""): None for currency in currencies})
+        currencies = rebuild_all(account)
         if before.kind != account.kind:
             for currency in currencies:
                 changed(account.user_id, before.kind, currency)

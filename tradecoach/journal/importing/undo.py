@@ -1,12 +1,14 @@
 """Taking an import back. What another import also contained stays, and so do the user's entries."""
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Count, Min, Q
 
+from tradecoach.ledger.activity import FILL
 from tradecoach.ledger.duplicates import merge
 
 from .. import books, rows
-from ..models import Account, Import, Instrument
+from ..models import Account, Import, Instrument, SourceRow
+from ..rows import MOST_UNDERLYINGS
 from ..scopes import Scope
 
 
@@ -17,12 +19,26 @@ def undo(upload: Import) -> None:
         undo(part)
     used = Instrument.objects.filter(pk__in=upload.rows.values("instrument_id"))
     for account in Account.objects.filter(pk__in=used.values("account_id")):
-        scopes = used.filter(account=account).values_list("currency", "underlying")
-        books.rows_changed(account, dict.fromkeys(map(Scope._make, scopes)))
+        _note_rebuild(upload, account)
         _move_entries(upload, account)
     upload.delete()
     if upload.batch_id:
         Import.objects.filter(pk=upload.batch_id, parts=None).delete()
+
+
+def _note_rebuild(upload: Import, account: Account) -> None:
+    """Plain fills reach no further back than when they came. Once gone, how far another row reached cannot be told."""
+    own = upload.rows.filter(instrument__account=account)
+    found = own.values_list("instrument__currency", "instrument__underlying").annotate(
+        Min("day"), Min("instrument__expiry"), others=Count("pk", filter=~Q(kind=FILL, role=""))
+    )
+    touched = {
+        Scope(currency, name): None if others else min(day, expiry or day)
+        for currency, name, day, expiry, others in found
+    }
+    whole = [scope.underlying for scope, day in touched.items() if day is None][:MOST_UNDERLYINGS]
+    reached = SourceRow.objects.filter(instrument__account=account, instrument__underlying__in=whole)
+    books.rows_changed(account, touched, size=max(own.count(), reached.count()))
 
 
 def _move_entries(upload: Import, account: Account) -> None:

@@ -16,7 +16,7 @@ from django.db import DataError, IntegrityError, models, transaction
 
 from tradecoach.journal import books, rows
 from tradecoach.journal.models import Account, DayNote, Import, Instrument, Screenshot, SourceRow
-from tradecoach.journal.scopes import Scope, link
+from tradecoach.journal.scopes import link
 from tradecoach.ledger.activity import Activity, Kind, Precision
 from tradecoach.ledger.notes import distinct
 from tradecoach.statements import StatementError, archives
@@ -79,10 +79,9 @@ class _Restoring:
                     self._store(part, record)
         for account in self._made[Account].values():
             link(account, {one.underlying for one in self._made[Instrument].values() if one.linked})
-            currencies = set(account.instruments.values_list("currency", flat=True))
-            books.rows_changed(account, {Scope(currency, ""): None for currency in currencies}, is_large=True)
+            books.rebuild_all(account)
         for book in user.books.all():
-            books.changed(user.pk, book.kind, book.currency, books.REBUILD)
+            books.changed(user.pk, book.kind, book.currency)
 
     def discard_files(self) -> None:
         for file in self._files:
