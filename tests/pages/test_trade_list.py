@@ -7,6 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from benchmarks import history
 from tests.pages.journal import BOOK, HEADER, key_of, symbols
 from tests.support.histories import EXAMPLE, csv
+from tests.support.samples import sample
 from tradecoach.journal import tagging
 
 
@@ -108,11 +109,17 @@ def test_the_fills_file_imports_as_the_same_book(trader, stranger):
     for data in (EXAMPLE.read_bytes(), EXAMPLE.read_bytes(), csv(events)):
         trader.upload(data, account)
     trader.write(trader.trades(entry="yes")[0], note="- first\n- second", tags=["no-plan"])
+    for name in ("schwab.csv", "metatrader5.html", "ibkr-flex-xml.xml"):
+        made = trader.upload(sample(name), account)
+        assert (trader.confirm(made) if made["status"] == "review" else made)["status"] == "done"
     exported = trader.web.get("/trades/fills.csv").content
     assert stranger.upload(exported, stranger.account(timezone="America/New_York"))["problems"] == []
     for part in ("realized_by_underlying", "closed_trades", "readiness", "coach"):
         assert stranger.audit()[part] == trader.audit()[part]
-    mine, theirs = (sorted(str((t["title"], t["pnl"], t["entry"])) for t in who.trades()) for who in (trader, stranger))
+    mine, theirs = (
+        sorted(str((t["title"], t["pnl"], t["entry"])) for t in who.trades(currency="USD"))
+        for who in (trader, stranger)
+    )
     assert mine == theirs
 
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from operator import attrgetter
 
 from tradecoach.ledger.activity import BUY, CLOSE, FILL, OPEN, Activity, Kind
-from tradecoach.ledger.instruments import Asset
+from tradecoach.ledger.instruments import Asset, Instrument
 from tradecoach.ledger.money import ONE, ZERO
 from tradecoach.ledger.notes import Note, distinct
 
@@ -15,7 +15,9 @@ from ..collector import Collector, Format, identifier
 from ..mapping.words import SIDES, is_weighty
 from ..model import RowError, StatementError, quoted
 from ..table import Columns, Line, Table, column_name
+from . import own_csv_extras
 from .flat import records
+from .own_csv_extras import NOTHING, Extras
 
 FIELDS = (
     "time", "symbol", "asset", "currency", "multiplier", "side", "effect", "quantity", "price", "commission",
@@ -31,7 +33,8 @@ _ASSETS: dict[str, Asset | None] = {
     **dict.fromkeys(["stock", "stocks", "equity", "etf"], Asset.SHARE),
     "fx": Asset.FOREX,
 }
-_EVENTS = {kind.value: kind for kind in (Kind.EXPIRY, Kind.ASSIGNMENT, Kind.EXERCISE, Kind.SETTLEMENT, Kind.SPLIT)}
+_EVENTS = {kind.value: kind for kind in Kind if kind is not FILL}
+_SIDED = (Kind.DELIVERY, Kind.TRANSFER, Kind.SPLIT_SHARES)
 
 
 def _header(table: Table) -> Line | None:
@@ -41,7 +44,7 @@ def _header(table: Table) -> Line | None:
 
 
 def _unread(header: Line) -> list[str]:
-    return [cell for cell in header.filled if column_name(cell) not in FIELDS]
+    return [cell for cell in header.filled if column_name(cell) not in FIELDS and cell not in Extras._fields]
 
 
 def recognise(table: Table) -> bool:
@@ -54,18 +57,41 @@ def read(table: Table, collector: Collector) -> None:
     names = [column_name(cell) for cell in header.filled]
     if twice := next((name for name in FIELDS if names.count(name) > 1), None):
         raise StatementError(f"The file has two {twice} columns.")
+    if twice := next((name for name in Extras._fields if header.cells.count(name) > 1), None):
+        raise StatementError(f"The file has two {twice} columns.")
     if unread := _unread(header):
         collector.notice(f"These columns were not read: {', '.join(map(quoted, unread[:10]))}.")
     columns = Columns(header.cells)
     pick = columns.picker(*FIELDS)
-    for line in records(table, header, columns, collector):
-        try:
-            collector.add(read_row(line.number, pick(line), collector))
-        except RowError as error:
-            collector.problem(line.number, str(error))
+    lines = records(table, header, columns, collector)
+    if any(name in header.cells for name in Extras._fields):
+        places = [header.cells.index(name) if name in header.cells else columns.width for name in Extras._fields]
+        for line in lines:
+            with collector.reading(line.number):
+                cells = pick(line)
+                extras = Extras._make(_text(line.cells[at]) if at < len(line.cells) else "" for at in places)
+                row = read_row(line.number, cells, collector, extras)
+                own_csv_extras.complete(row, extras, collector)
+                _keep(row, extras, collector)
+    else:
+        for line in lines:
+            try:
+                collector.add(read_row(line.number, pick(line), collector))
+            except RowError as error:
+                collector.problem(line.number, str(error))
     # Our own files have their header in lower case, and in them a minus sign always marks a rebate.
     if not set(_REQUIRED) <= set(header.cells):
         make_costs_positive(collector)
+
+
+def _keep(row: Activity, extras: Extras, collector: Collector) -> None:
+    """An assumed expiry has no quantity, and the collector keeps no row without one."""
+    is_assumed = row.kind is Kind.EXPIRY and extras.assumed.lower() == "yes"
+    if is_assumed:
+        row.quantity = ONE
+    collector.add(row)
+    if is_assumed:
+        row.quantity = ZERO
 
 
 def make_costs_positive(collector: Collector) -> None:
@@ -79,7 +105,7 @@ def make_costs_positive(collector: Collector) -> None:
                 setattr(row, name, -getattr(row, name))
 
 
-def read_row(line: int, cells: Sequence[str], collector: Collector) -> Activity:
+def read_row(line: int, cells: Sequence[str], collector: Collector, extras: Extras | None = None) -> Activity:
     """`cells` are those of `FIELDS`."""
     (
         time, symbol, asset, currency, multiplier, side, effect, quantity, price, commission,
@@ -90,7 +116,12 @@ def read_row(line: int, cells: Sequence[str], collector: Collector) -> Activity:
         currency = next((code for sign, code in _SIGNS.items() if sign in price), "")
     number = collector.numbers.read
     size = number(multiplier, "multiplier") if multiplier else None
-    instrument = collector.symbols.resolve(symbol, moment.day, _asset(asset) if asset else None, currency, size)
+    if extras is None:
+        instrument = collector.symbols.resolve(symbol, moment.day, _asset(asset) if asset else None, currency, size)
+    else:
+        instrument = own_csv_extras.instrument(
+            collector.symbols, _text(symbol), extras.underlying_symbol, moment.day, _asset(asset), currency, size
+        )
     record = Activity(FILL, instrument, moment.time, moment.day, moment.precision)
     record.line, record.account = line, _text(account)
     record.quantity = number(quantity, "quantity") or collector.numbers.required(quantity, "quantity")
@@ -99,7 +130,10 @@ def read_row(line: int, cells: Sequence[str], collector: Collector) -> Activity:
     if strategy or emotion or tags or note:
         record.note = Note(_text(strategy), _text(emotion), distinct(_text(tags).split(";")), _text(note))
     if event:
-        _make_event(record, event, symbol, price, collector)
+        if side or effect:
+            record.side, record.effect = _event_direction(side, effect)
+        record.order_id = identifier(_text(order))
+        _make_event(record, event, symbol, price, extras or Extras(), collector)
         return record
     record.side, record.effect = _direction(side, effect)
     if record.quantity < ZERO:
@@ -135,26 +169,58 @@ def _direction(written_side: str, written_effect: str) -> tuple[int, str]:
     return side[0], effect or side[1]
 
 
-def _make_event(event: Activity, name: str, symbol: str, price: str, collector: Collector) -> None:
-    kind = _EVENTS.get(name.lower().replace("expiration", "expiry"))
+def _event_direction(side: str, effect: str) -> tuple[int, str]:
+    """Most events need neither, so other words are passed over."""
+    sign, implied = SIDES.get(column_name(side), (0, ""))
+    return sign, _EFFECTS.get(column_name(effect)) or implied
+
+
+def _make_event(event: Activity, name: str, symbol: str, price: str, extras: Extras, collector: Collector) -> None:
+    kind = _EVENTS.get(name.lower().replace("expiration", "expiry").replace(" ", "_"))
     if kind is None:
         raise RowError(f"The event {quoted(name)} is none of {', '.join(_EVENTS)}.")
-    event.kind, instrument = kind, event.instrument
-    if kind is Kind.SPLIT:
-        event.target_quantity, event.quantity = _ratio(event.quantity)
+    event.kind, event.target, numbers = kind, _target(event, extras, collector), collector.numbers
+    if kind in (Kind.SPLIT, Kind.SYMBOL_CHANGE):
+        _make_conversion(event, price, extras, collector)
         return
     event.quantity = abs(event.quantity)
-    if kind is Kind.SETTLEMENT:
-        event.price = collector.numbers.required(price, "price")
-    elif not instrument.is_option:
-        raise RowError(f"An {kind} names an option, and {instrument.symbol} is not one.")
-    elif kind is not Kind.EXPIRY:
-        event.target = collector.symbols.deliverable(instrument, symbol)
+    if kind in _SIDED and not event.side:
+        raise RowError(f"A {kind} row needs a side: buy for what came in, or sell for what went out.")
+    if kind is Kind.SPLIT_SHARES or (kind is Kind.TRANSFER and event.effect == CLOSE):
+        event.price = numbers.read(price, "price") or ZERO
+    elif kind in (Kind.SETTLEMENT, Kind.DELIVERY, Kind.TRANSFER, Kind.CANCELLATION):
+        event.price = numbers.required(price, "price")
+    elif not event.instrument.is_option:
+        raise RowError(f"An {kind} names an option, and {event.instrument.symbol} is not one.")
+    elif kind is not Kind.EXPIRY and not extras.target_symbol:
+        event.target = collector.symbols.deliverable(event.instrument, symbol)
         if event.target is None:
             raise RowError(
-                f"The symbol does not say what {instrument.label} delivers. "
+                f"The symbol does not say what {event.instrument.label} delivers. "
                 "Use a settlement with its price per unit, or an expiry and a fill at the strike."
             )
+
+
+def _make_conversion(event: Activity, price: str, extras: Extras, collector: Collector) -> None:
+    if event.kind is Kind.SYMBOL_CHANGE and event.target is None:
+        raise RowError("A symbol change needs the new symbol, in a target_symbol column.")
+    if event.kind is Kind.SPLIT and not extras.target_quantity:
+        event.target_quantity, event.quantity = _ratio(event.quantity)
+        return
+    new = collector.numbers.read(extras.target_quantity, "target quantity")
+    event.target_quantity = event.quantity if new is None else new
+    event.price = collector.numbers.read(price, "price") or ZERO
+
+
+def _target(event: Activity, extras: Extras, collector: Collector) -> Instrument | None:
+    if extras.target_symbol in ("", NOTHING):
+        return None
+    currency = extras.target_currency or event.instrument.currency
+    size = collector.numbers.read(extras.target_multiplier, "target multiplier")
+    asset, symbols = _asset(extras.target_asset), collector.symbols
+    return own_csv_extras.instrument(
+        symbols, extras.target_symbol, extras.target_underlying, event.day, asset, currency, size
+    )
 
 
 def _ratio(written: Decimal) -> tuple[Decimal, Decimal]:
