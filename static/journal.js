@@ -1,4 +1,4 @@
-// Journaling by keyboard, chips and paste. Every form works without it, by typing.
+// Journaling by keyboard and chips. Every form works without it, by typing.
 (() => {
   const wordsIn = (input) => input.value.split(/[,;]/).map((word) => word.trim()).filter(Boolean);
   const same = (one, other) => one.toLowerCase() === other.toLowerCase();
@@ -28,9 +28,11 @@
     root.querySelectorAll("[data-shows]").forEach(showChosen);
   });
   document.addEventListener("input", showPressed);
-  document.addEventListener("click", ({ target }) => {
+  document.addEventListener("click", ({ target, detail }) => {
     const chip = target.closest("[data-chips] > button");
-    if (chip) toggle(chip);
+    if (!chip) return;
+    toggle(chip);
+    if (detail) chip.blur(); // after a click, Enter must save the entry and not drop the chip again
   });
   document.addEventListener("change", ({ target }) => {
     if (target.dataset.shows) showChosen(target);
@@ -63,21 +65,15 @@
       const control = form?.elements[FIELDS[key]] ?? document.querySelector(`[data-key="${CSS.escape(key)}"]`);
       if (!control) return;
       event.preventDefault();
-      if (control.matches("input, textarea")) control.focus();
+      if (control.matches("input, textarea")) edit(control);
       else if (!control.matches("a") || !form || !isEdited(form) || confirm("Leave without saving?")) control.click();
     }
   });
 
-  const isEdited = (form) => [...form.querySelectorAll("input, textarea")].some((field) => field.value !== field.defaultValue);
+  function edit(field) {
+    field.closest("details")?.setAttribute("open", "");
+    field.focus();
+  }
 
-  document.addEventListener("paste", (event) => {
-    const input = document.querySelector("[data-paste]");
-    const pictures = [...event.clipboardData.files].filter((file) => file.type.startsWith("image/"));
-    if (!input || !pictures.length || event.clipboardData.getData("text/plain")) return;
-    event.preventDefault();
-    const all = new DataTransfer();
-    for (const file of [...input.files, ...pictures]) all.items.add(file);
-    input.files = all.files;
-    input.closest("details").open = true;
-  });
+  const isEdited = (form) => [...form.querySelectorAll("input, textarea")].some((field) => field.value !== field.defaultValue);
 })();
