@@ -47,6 +47,33 @@ def test_days_follow_the_zone_or_start_at_six_in_new_york(trader):
     assert symbols(trader, "/calendar/2024-07-10/") == ["ES"]
 
 
+def test_each_page_says_which_day_it_counts(trader):
+    # Sunday evening in New York: Monday for a futures day, but still the first quarter.
+    rows = "".join(
+        f"2024-03-31T22:{n}0:00Z,/ESM4,buy,1,5000\n2024-03-31T22:{n}1:00Z,/ESM4,sell,1,5001\n" for n in range(5)
+    )
+    trader.upload(csv(rows + rows.replace("T22", "T23")), trader.account(name="Nights", futures_day=True))
+    trader.account(name="Old", in_scores=False)
+    assert "The month's P&L +$500.00" in trader.page("/calendar/?month=2024-04")
+    assert "2024Q1 10 +$500.00" in trader.page("/coach/")
+    for address in ("/calendar/", "/calendar/2024-04-01/", "/analytics/"):
+        page = trader.page(address)
+        assert "In Nights, a day starts at 18:00 New York the evening before." in page
+        assert "midnight" not in page
+    assert "Other days run from midnight in UTC." in trader.page("/analytics/?account=all")
+    for address in ("/dashboard/", "/coach/", "/coach/report/"):
+        assert "Days run from midnight in UTC. That goes for Nights too" in trader.page(address)
+
+
+def test_the_dashboard_names_what_it_counts_beyond_closed_trades(trader, stranger):
+    closed = "2024-03-04,KO,buy,1,60\n2024-03-05,KO,sell,1,70\n"
+    trader.upload(csv(closed + "2024-03-06,PEP,buy,2,60\n2024-03-07,PEP,sell,1,63"))
+    stranger.upload(csv(closed))
+    assert "+$13.00 after costs, with $3.00 from open trades" in trader.page("/dashboard/")
+    assert "+$10.00" in trader.page("/analytics/")
+    assert "+$10.00 after commissions and fees" in stranger.page("/dashboard/")
+
+
 def test_a_days_note_is_private_and_can_be_cleared(trader, stranger):
     trader.upload(BOOK)
     address = "/calendar/2024-03-09/"

@@ -1,0 +1,31 @@
+"""What a page says about how it counts, where another page counts otherwise."""
+
+from decimal import Decimal
+from typing import Any
+
+from django import template
+
+from tradecoach.journal.models import Account, Book, Trade
+from tradecoach.ledger.money import cents, total
+
+register = template.Library()
+
+
+@register.inclusion_tag("reports/parts/days.html")
+def days_of(book: Book, counted: str, account: str = "") -> dict[str, Any]:
+    """`counted` is `trading` or `calendar` days. `account` is what the address asks for, if the page has filters."""
+    every = Account.objects.filter(user_id=book.user_id, kind=book.kind)
+    shown = [a for a in every if account in ("all", str(a.pk)) or (account in ("", "scored") and a.in_scores)]
+    futures = [a for a in shown if a.futures_day]
+    return {
+        "is_trading": counted == "trading",
+        "zones": sorted({a.timezone for a in shown if counted != "trading" or not a.futures_day}),
+        "futures": [a.name for a in futures],
+    }
+
+
+@register.simple_tag
+def realized_in_open_trades(book: Book) -> Decimal:
+    """The part of the realized P&L that no total of closed trades has."""
+    unfinished = Trade.objects.scored_in(book).exclude(status=Trade.Status.CLOSED)
+    return cents(total(unfinished.values_list("pnl", flat=True)))
