@@ -23,7 +23,14 @@
     if (tooLarge) input.reportValidity();
   }
 
+  // A table that is too wide must scroll by keyboard too.
+  const tables = new ResizeObserver((entries) => {
+    for (const { target } of entries) if (target.scrollWidth > target.clientWidth) target.tabIndex = 0;
+  });
+  document.addEventListener("htmx:beforeCleanupElement", ({ target }) => target.matches?.(".table") && tables.unobserve(target));
+
   htmx.onLoad((root) => {
+    for (const table of root.querySelectorAll(".table:not([tabindex])")) tables.observe(table);
     for (const input of root.querySelectorAll("[data-browser-zone]")) {
       input.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
     }

@@ -17,6 +17,9 @@
     const series = data.length > 1 ? [colour("series-2"), colour("series-1")] : [colour("series-1")];
     const line = (tone) => ({ line: { color: colour(tone), width: 1 }, fillcolor: colour(tone) });
     const axis = { automargin: true, fixedrange: true, gridcolor: colour("line"), zerolinecolor: colour("edge") };
+    const isNarrow = chart.clientWidth < 480;
+    const isLarge = data.some((trace) => trace.y?.some((y) => Math.abs(y) >= 5000));
+    const titled = ({ title }) => (title?.text ? { title: { ...title, standoff: 10 } } : {});
     for (const trace of data) {
       if (trace.fill) trace.fillcolor = `${colour(trace.meta ?? "series-1")}22`;
       if (trace.type === "candlestick") Object.assign(trace, { increasing: line("gain"), decreasing: line("loss"), opacity: 0.55 });
@@ -35,9 +38,14 @@
       font: { family: style.fontFamily, size: 12, color: colour("muted") },
       hoverlabel: { bgcolor: colour("card"), bordercolor: colour("edge"), font: { color: colour("ink") } },
       margin: { l: 8, r: 8, t: 12, b: 8 },
-      xaxis: { ...axis, showgrid: false, ...layout.xaxis },
-      yaxis: { ...axis, ticksuffix: " ", ...layout.yaxis },
+      xaxis: { ...axis, showgrid: false, autotickangles: [0, -45, -90], ...layout.xaxis, ...titled(layout.xaxis ?? {}) },
+      yaxis: { ...axis, ticksuffix: " ", ...layout.yaxis, ...titled(layout.yaxis ?? {}) },
     };
+    if (isNarrow) {
+      // The plot needs the width: the legend starts over the axis, and large amounts are shortened.
+      themed.legend = { ...layout.legend, x: -0.18, xanchor: "left", font: { size: 11 } };
+      if (isLarge) themed.yaxis.tickformat = themed.yaxis.tickformat?.replace(",~f", "~s");
+    }
     const locales = { money: { format: { currency: [currency, ""] } } };
     Plotly.react(chart.firstElementChild, data, themed, { displayModeBar: false, locale: "money", locales });
   }

@@ -24,9 +24,23 @@ def assert_accessible(page):
         page.set_viewport_size({"width": width, "height": 800})
         expect(page.locator("html")).to_have_attribute("data-theme", scheme)
         assert page.evaluate("document.documentElement.scrollWidth") <= width, page.url
+        clipped = "[...document.querySelectorAll('.table')].filter(t => t.scrollWidth > t.clientWidth + 1).length"
+        assert page.evaluate(clipped) == 0, page.url
         found = Axe().run(page).response["violations"]
         serious = [(one["id"], one["nodes"][0]["html"]) for one in found if one["impact"] in ("serious", "critical")]
         assert serious == [], page.url
+
+
+def copy_picture(page, text=""):
+    """To the browser's own clipboard, so that the paste is a real one."""
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.evaluate(
+        """([bytes, text]) => navigator.clipboard.write([new ClipboardItem({
+            "image/png": new Blob([new Uint8Array(bytes)], { type: "image/png" }),
+            ...(text && { "text/plain": new Blob([text], { type: "text/plain" }) }),
+        })])""",
+        [list(png()), text],
+    )
 
 
 def test_from_the_first_file_to_a_kept_journal(page):
@@ -47,11 +61,23 @@ def test_from_the_first_file_to_a_kept_journal(page):
     expect(page.get_by_role("button", name="revenge", pressed=True)).to_be_visible()
     page.keyboard.press("n")
     page.keyboard.type("Chased it, **8** times")
+    copy_picture(page, text="!")
+    page.keyboard.press("Control+v")  # in a field, text wins over its picture
+    expect(page.get_by_label("Note")).to_have_value("Chased it, **8** times!")
+    page.keyboard.press("Escape")
+    page.keyboard.press("Control+v")
+    copy_picture(page)
+    page.keyboard.press("n")
+    page.keyboard.press("Control+v")
+    page.keyboard.press("Control+v")
+    expect(page.get_by_text("3 to be added when you save")).to_be_visible()
+    page.get_by_role("button", name="Remove image.png").first.click()
     with page.expect_navigation():
         page.keyboard.press("Control+Enter")
     page.keyboard.press("1")
     expect(page.locator("#score-now")).not_to_contain_text("34.4")
     expect(page.get_by_label("Emotion")).to_have_value("calm")  # the redraw kept the form
+    page.get_by_role("button", name="late-entry").click()
     with page.expect_navigation():
         page.keyboard.press("Enter")
     with page.expect_navigation():
@@ -59,11 +85,14 @@ def test_from_the_first_file_to_a_kept_journal(page):
 
     page.goto(first)
     expect(page.locator(".markdown strong")).to_have_text("8")
+    expect(page.locator(".shots img")).to_have_count(2)
     page.get_by_label("Amount at risk").fill("100")
     page.get_by_label("Screenshots").set_input_files({"name": "a.png", "mimeType": "image/png", "buffer": png()})
     page.get_by_role("button", name="Save entry").click()
     expect(page.locator("#r-multiple")).to_contain_text("R")
-    expect(page.locator(".shots img")).to_have_js_property("naturalWidth", 40)
+    expect(page.locator(".shots img")).to_have_count(3)
+    for picture in page.locator(".shots img").all():
+        expect(picture).to_have_js_property("naturalWidth", 40)
     assert_accessible(page)
 
     go(page, "Trades")
@@ -109,4 +138,6 @@ def test_from_the_first_file_to_a_kept_journal(page):
     page.get_by_label("Note").fill("A _slow_ open")
     page.get_by_role("button", name="Save note").click()
     expect(page.locator(".markdown em")).to_have_text("slow")
+    page.keyboard.press("n")
+    expect(page.get_by_label("Note")).to_be_focused()
     assert_accessible(page)

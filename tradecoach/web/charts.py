@@ -13,6 +13,7 @@ from tradecoach.ledger.money import cents
 from .formatting import currency_sign, money
 
 LEGEND = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"}
+_STEPS = {"shape": "hv"}  # a total stands still until its next day: a slope would show gains where nothing closed
 
 
 def figure(traces: Sequence[Any], currency: str, **layout: Any) -> dict[str, Any]:
@@ -41,6 +42,7 @@ def _line(points: Sequence[Sequence[Any]], currency: str, name: str = "") -> dic
         "y": [float(cents(Decimal(amount))) for _, amount in points],
         "text": [money(amount, currency) for _, amount in points],
         "mode": "lines+markers" if len(points) < 15 else "lines",
+        "line": _STEPS,
         "hovertemplate": "%{x|%e %b %Y}<br>%{fullData.name} <b>%{text}</b><extra></extra>",
     }
 
@@ -59,7 +61,7 @@ def curve(points: Sequence[Sequence[str]], currency: str) -> dict[str, Any]:
 def lines(series: Sequence[tuple[str, str, Sequence[Sequence[Any]]]], currency: str) -> dict[str, Any]:
     """A series is (name, colour, points). They differ in dash as well as in colour."""
     traces = [
-        _line(points, currency, name) | {"meta": colour, "line": {"dash": dash}}
+        _line(points, currency, name) | {"meta": colour, "line": {**_STEPS, "dash": dash}}
         for (name, colour, points), dash in zip(series, cycle(["dot", "solid"]))
     ]
     return _plain(traces, currency, showlegend=True, legend=LEGEND, xaxis={"type": "date"})
@@ -96,7 +98,7 @@ def plot(
 ) -> dict[str, Any]:
     """Dots, lines or bars. A series is (name, colour, points), and a level is (label, value). Untitled, x is dates."""
     traces = []
-    for name, colour, points in series:
+    for place, (name, colour, points) in enumerate(series):
         shared = {
             "name": name,
             "meta": colour,
@@ -106,7 +108,10 @@ def plot(
             "hovertemplate": "%{x}<br>%{fullData.name}: <b>%{hovertext}</b><extra></extra>",
         }
         mode = "markers" if mark == "dots" else "lines+markers" if len(points) < 15 else "lines"
-        traces.append(go.Bar(**shared) if mark == "bars" else go.Scatter(**shared, mode=mode))
+        # Not by colour alone: losses have their own shape, and a third line lets the second show through.
+        line = {"dash": "dot" if place == 2 else "solid", **({} if x_title or x_type else _STEPS)}
+        marker = {"symbol": "diamond" if colour == "loss" else "circle"}
+        traces.append(go.Bar(**shared) if mark == "bars" else go.Scatter(**shared, mode=mode, line=line, marker=marker))
     lines = [
         {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": y, "y1": y, "name": label, "showlegend": True}
         | {"line": {"dash": dash, "width": 1.5}}

@@ -36,6 +36,7 @@ def pnl(amount: Number, currency: str) -> str:
     """Money with a sign as well as a colour."""
     shown = cents(Decimal(amount))
     tone = "gain" if shown > 0 else "loss" if shown < 0 else "flat"
+    tone += " long" if abs(shown) >= 10**6 or (currency not in _SIGNS and abs(shown) >= 1000) else ""
     return format_html('<span class="pnl {}">{}{}</span>', tone, "+" if shown > 0 else "", money(shown, currency))
 
 
