@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from datetime import date, tzinfo
+from datetime import date, time, timedelta, timezone, tzinfo
 from decimal import Decimal
 from functools import lru_cache
 from heapq import merge
@@ -61,8 +61,12 @@ def note_cells(note: Note | None) -> Sequence[str]:
 def _rows(history: History) -> Iterator[_Row]:
     activities = sorted(history.activities, key=chronological)
     orders = _named_orders(activities)
+    # A file whose times are all midnight reads as dates without times, so these are written an hour further east.
+    only_midnights = all(row.date_only or row.time.astimezone(history.zone).time() == time.min for row in activities)
     for row in activities:
         held, local = row.instrument, row.time.astimezone(history.zone)
+        if only_midnights:
+            local = local.astimezone(timezone((local.utcoffset() or timedelta()) + timedelta(hours=1)))
         exactly = "minutes" if row.precision is Precision.MINUTE and not local.second else "auto"
         cells = (
             row.day.isoformat() if row.date_only else local.isoformat(timespec=exactly),
