@@ -42,6 +42,6 @@
     event.preventDefault();
     input.closest("details").open = true;
     choose(input, [...input.files, ...pictures]);
-    input.form.querySelector(".unsaved").scrollIntoView({ block: "nearest" });
+    input.form.querySelector("[data-unsaved]").scrollIntoView({ block: "nearest" });
   });
 })();

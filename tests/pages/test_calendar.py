@@ -69,7 +69,7 @@ def test_the_dashboard_names_what_it_counts_beyond_closed_trades(trader, strange
     closed = "2024-03-04,KO,buy,1,60\n2024-03-05,KO,sell,1,70\n"
     trader.upload(csv(closed + "2024-03-06,PEP,buy,2,60\n2024-03-07,PEP,sell,1,63"))
     stranger.upload(csv(closed))
-    assert "+$13.00 after costs, with $3.00 from open trades" in trader.page("/dashboard/")
+    assert "+$13.00 after costs, with +$3.00 from open trades" in trader.page("/dashboard/")
     assert "+$10.00" in trader.page("/analytics/")
     assert "+$10.00 after commissions and fees" in stranger.page("/dashboard/")
 

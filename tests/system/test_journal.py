@@ -24,8 +24,8 @@ def assert_accessible(page):
         page.set_viewport_size({"width": width, "height": 800})
         expect(page.locator("html")).to_have_attribute("data-theme", scheme)
         assert page.evaluate("document.documentElement.scrollWidth") <= width, page.url
-        clipped = "[...document.querySelectorAll('.table')].filter(t => t.scrollWidth > t.clientWidth + 1).length"
-        assert page.evaluate(clipped) == 0, page.url
+        clipped = "boxes => boxes.filter(box => box.scrollWidth > box.clientWidth + 1).map(box => box.innerText)"
+        assert page.locator(".table, .calendar td > *").evaluate_all(clipped) == [], page.url
         found = Axe().run(page).response["violations"]
         serious = [(one["id"], one["nodes"][0]["html"]) for one in found if one["impact"] in ("serious", "critical")]
         assert serious == [], page.url
