@@ -5,8 +5,6 @@ from datetime import date, timedelta
 from decimal import Decimal
 from typing import Any
 
-from plotly import graph_objects as go
-
 from tradecoach.journal import paths as stored_paths
 from tradecoach.journal.models import RoundTrip, Trade
 from tradecoach.ledger.facts import PathFacts, TripFacts
@@ -108,12 +106,13 @@ def _chart(bars: Aligned, marks: dict[str, _Marks], stops: set[tuple[date, date,
         bars[at] for at in range(max(min(marked) - _DAYS_BEFORE, 0), min(max(marked) + LATER_DAYS + 1, len(index)))
     ]
     prices = {name: [float(getattr(bar, name)) for bar in shown] for name in ("open", "high", "low", "close")}
-    traces = [go.Candlestick(x=[bar.day.isoformat() for bar in shown], name="Day", showlegend=False, **prices)]
+    days = [bar.day.isoformat() for bar in shown]
+    traces: list[dict[str, Any]] = [{"type": "candlestick", "x": days, "name": "Day", "showlegend": False, **prices}]
     if stops:
         ends = [end for first, last, level in sorted(stops) for end in ((first, level), (last, level), None)]
         x, y = [end and end[0].isoformat() for end in ends], [end and float(end[1]) for end in ends]
         line = {"mode": "lines+markers", "line": {"dash": "dash"}, "marker": {"size": 4}}
-        traces.append(go.Scatter(x=x, y=y, name="Stop", meta="caution-fill", **line))
+        traces.append({"type": "scatter", "x": x, "y": y, "name": "Stop", "meta": "caution-fill", **line})
     for name, colour, shape in (
         ("Entry", "accent", "circle"),
         ("Exit", "ink", "diamond"),
@@ -121,16 +120,17 @@ def _chart(bars: Aligned, marks: dict[str, _Marks], stops: set[tuple[date, date,
     ):
         if points := sorted(marks[name]):
             traces.append(
-                go.Scatter(
-                    x=[day.isoformat() for day, _ in points],
-                    y=[float(price) for _, price in points],
-                    hovertext=[formatting.price(price) for _, price in points],
-                    hovertemplate="%{x|%e %b %Y}<br>%{fullData.name}: <b>%{hovertext}</b><extra></extra>",
-                    name=name,
-                    meta=colour,
-                    mode="markers",
-                    marker={"symbol": shape, "size": 11},
-                )
+                {
+                    "type": "scatter",
+                    "x": [day.isoformat() for day, _ in points],
+                    "y": [float(price) for _, price in points],
+                    "hovertext": [formatting.price(price) for _, price in points],
+                    "hovertemplate": "%{x|%e %b %Y}<br>%{fullData.name}: <b>%{hovertext}</b><extra></extra>",
+                    "name": name,
+                    "meta": colour,
+                    "mode": "markers",
+                    "marker": {"symbol": shape, "size": 11},
+                }
             )
     calendar = (shown[0].day + timedelta(days) for days in range((shown[-1].day - shown[0].day).days))
     closed = [day.isoformat() for day in calendar if day not in index]

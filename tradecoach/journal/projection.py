@@ -153,9 +153,12 @@ class Projection:
         return f"{label} + {len(others)} more" if others else label
 
     def _legs(self, trade: trades.Trade) -> str:
-        shown, others = trade.positions[:_MOST_LEGS], len(trade.positions) - _MOST_LEGS
-        names = [f"{'Long' if held.side > 0 else 'Short'} {self._label(held.instrument)}" for held in shown]
-        return "\n".join(names + [f"and {others} more"] * (others > 0))
+        """Blank for one instrument, which a split makes two positions of."""
+        names = list(
+            {f"{'Long' if p.side > 0 else 'Short'} {self._label(p.instrument)}": None for p in trade.positions}
+        )
+        others = len(names) - _MOST_LEGS
+        return "\n".join(names[:_MOST_LEGS] + [f"and {others} more"] * (others > 0)) if len(names) > 1 else ""
 
 
 def _unique(key: str, taken: set[str]) -> str:

@@ -13,7 +13,12 @@ def put_in_order(ordered: list[Activity], repeated_hour: Mapping[datetime, datet
     """`ordered` is in the file's order, turned to run forwards."""
     if repeated_hour:
         _unfold(ordered, repeated_hour)
-    _place_dates_among_times(ordered)
+    if dated := {row.account for row in ordered if row.precision is DAY}:
+        accounts = defaultdict(list)
+        for row in ordered:
+            accounts[row.account].append(row)
+        for account in dated:
+            _place_dates_among_times(accounts[account])
     ordered.sort(key=attrgetter("time"))
     previous: dict[str, Activity] = {}
     for row in ordered:

@@ -6,8 +6,6 @@ from html import escape
 from itertools import cycle
 from typing import Any
 
-from plotly import graph_objects as go
-
 from tradecoach.ledger.money import cents
 
 from .formatting import currency_sign, money
@@ -16,22 +14,18 @@ LEGEND = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"}
 _STEPS = {"shape": "hv"}  # a total stands still until its next day: a slope would show gains where nothing closed
 
 
-def figure(traces: Sequence[Any], currency: str, **layout: Any) -> dict[str, Any]:
-    """A trace's `meta` may name its colour in the theme. Without a currency, the values are plain numbers."""
-    made = go.Figure(traces, go.Layout(template="none", **layout))
-    made.update_yaxes(tickformat="$,~f" if currency else ",~f")
-    return {**made.to_plotly_json(), "currency": currency_sign(currency)}
+def figure(traces: list[dict[str, Any]], currency: str, **layout: Any) -> dict[str, Any]:
+    """A trace's `meta` may name its colour in the theme. Without a currency, the values are plain numbers.
+
+    Figures are plain data: Plotly's own classes check them for longer than the rest of a page takes.
+    """
+    layout["yaxis"] = {"tickformat": "$,~f" if currency else ",~f", **layout.get("yaxis", {})}
+    return {"data": traces, "layout": layout, "currency": currency_sign(currency)}
 
 
 def text(words: str) -> str:
     """Plotly reads markup in its labels, so a trader's own words are escaped."""
     return escape(words, quote=False)
-
-
-def _plain(traces: list[dict[str, Any]], currency: str, **layout: Any) -> dict[str, Any]:
-    """As `figure`, without Plotly's checks, which take longer than the rest of a page with long series."""
-    layout["yaxis"] = {"tickformat": "$,~f", **layout.get("yaxis", {})}
-    return {"data": traces, "layout": layout, "currency": currency_sign(currency)}
 
 
 def _line(points: Sequence[Sequence[Any]], currency: str, name: str = "") -> dict[str, Any]:
@@ -50,7 +44,7 @@ def _line(points: Sequence[Sequence[Any]], currency: str, name: str = "") -> dic
 def area(points: Sequence[Sequence[Any]], currency: str, colour: str) -> dict[str, Any]:
     """From (ISO date, amount) pairs."""
     line = _line(points, currency, " ") | {"fill": "tozeroy", "meta": colour}
-    return _plain([line], currency, showlegend=False, hovermode="x", xaxis={"type": "date"})
+    return figure([line], currency, showlegend=False, hovermode="x", xaxis={"type": "date"})
 
 
 def curve(points: Sequence[Sequence[str]], currency: str) -> dict[str, Any]:
@@ -64,7 +58,7 @@ def lines(series: Sequence[tuple[str, str, Sequence[Sequence[Any]]]], currency: 
         _line(points, currency, name) | {"meta": colour, "line": {**_STEPS, "dash": dash}}
         for (name, colour, points), dash in zip(series, cycle(["dot", "solid"]))
     ]
-    return _plain(traces, currency, showlegend=True, legend=LEGEND, xaxis={"type": "date"})
+    return figure(traces, currency, showlegend=True, legend=LEGEND, xaxis={"type": "date"})
 
 
 def scatter(points: Sequence[tuple[Decimal, Decimal, str]], currency: str, across: str, up: str) -> dict[str, Any]:
@@ -83,7 +77,7 @@ def scatter(points: Sequence[tuple[Decimal, Decimal, str]], currency: str, acros
         "hoverinfo": "text",
     }
     xaxis = {"title": {"text": across}, "tickformat": "$,~f"}
-    return _plain([dots], currency, hovermode="closest", xaxis=xaxis, yaxis={"title": {"text": text(up)}})
+    return figure([dots], currency, hovermode="closest", xaxis=xaxis, yaxis={"title": {"text": text(up)}})
 
 
 def plot(
@@ -111,7 +105,8 @@ def plot(
         # Not by colour alone: losses have their own shape, and a third line lets the second show through.
         line = {"dash": "dot" if place == 2 else "solid", **({} if x_title or x_type else _STEPS)}
         marker = {"symbol": "diamond" if colour == "loss" else "circle"}
-        traces.append(go.Bar(**shared) if mark == "bars" else go.Scatter(**shared, mode=mode, line=line, marker=marker))
+        drawn = {"type": "bar"} if mark == "bars" else {"type": "scatter", "mode": mode, "line": line, "marker": marker}
+        traces.append({**shared, **drawn})
     lines = [
         {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": y, "y1": y, "name": label, "showlegend": True}
         | {"line": {"dash": dash, "width": 1.5}}
@@ -122,4 +117,5 @@ def plot(
         "title": {"text": x_title},
         "hoverformat": "" if x_title or x_type else "%e %b %Y",
     }
-    return figure(traces, currency, showlegend=True, legend=LEGEND, shapes=lines, xaxis=xaxis, yaxis={"range": y_range})
+    yaxis = {"range": y_range} if y_range else {}
+    return figure(traces, currency, showlegend=True, legend=LEGEND, shapes=lines, xaxis=xaxis, yaxis=yaxis)

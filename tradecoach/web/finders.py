@@ -10,7 +10,7 @@ _NAME = "plotly.min.js"
 
 
 class PlotlyFinder(BaseFinder):
-    """Serves the script that the plotly package ships, so it always matches the figures we build."""
+    """Serves the script that the plotly package ships."""
 
     def __init__(self) -> None:
         spec = find_spec("plotly")
