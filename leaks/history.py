@@ -9,7 +9,7 @@ from operator import attrgetter
 from statistics import median
 
 from tradecoach.ledger.facts import TripFacts
-from tradecoach.ledger.money import ZERO, total
+from tradecoach.ledger.money import ZERO
 
 from .paths import Path
 
@@ -18,10 +18,16 @@ class History:
     def __init__(self, trips: Iterable[TripFacts], paths: Mapping[str, Path] | None = None) -> None:
         self.paths = paths or {}  # by key, for those that bars cover
         self.trips = sorted(trips, key=attrgetter("closed_at", "opened_at", "key"))
-        self.wins = [trip for trip in self.trips if trip.pnl > ZERO]
-        self.losses = [trip for trip in self.trips if trip.pnl < ZERO]
-        self.won = total(trip.pnl for trip in self.wins)
-        self.lost = -total(trip.pnl for trip in self.losses)  # a positive amount
+        self.wins: list[TripFacts] = []
+        self.losses: list[TripFacts] = []
+        self.won = self.lost = ZERO  # both are positive amounts
+        for trip in self.trips:
+            if (pnl := trip.pnl) > ZERO:
+                self.wins.append(trip)
+                self.won += pnl
+            elif pnl:
+                self.losses.append(trip)
+                self.lost -= pnl
 
     @property
     def average_win(self) -> Decimal:

@@ -1,3 +1,4 @@
+from operator import itemgetter
 from typing import Any
 
 from django.conf import settings
@@ -25,10 +26,10 @@ OUTDATED.append(lambda: Q(coach__isnull=False) & ~Q(**{f"coach__{name}": is_now 
 
 def _evidence(observation: Observation) -> list[tuple[str, str]]:
     """In cents that add up to the cost as it is shown."""
-    evidence = observation.evidence
-    counts = whole_cents([part for _, part in evidence])
-    order = sorted(range(len(counts)), key=counts.__getitem__, reverse=True)
-    return [(evidence[at][0].key, str(counts[at] * CENT)) for at in order]
+    keys = [trip.key for trip, _ in observation.evidence]
+    counts = whole_cents([part for _, part in observation.evidence])
+    pairs = sorted(zip(counts, keys, strict=True), key=itemgetter(0), reverse=True)
+    return [(key, str(count * CENT)) for count, key in pairs]
 
 
 @receiver(book_changed)

@@ -1,16 +1,22 @@
 from datetime import date, timedelta
 
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from leaks import forward
 from tests.support.histories import EXAMPLE, EXAMPLE_AUDIT, assert_agrees, audit_of, csv
+from tests.support.samples import sample
 from tests.support.strategies import as_csv, cut_up, histories
 from tests.support.trader import work
+from tradecoach.jobs import runner
 from tradecoach.jobs.models import Job
 from tradecoach.jobs.queue import KINDS
-from tradecoach.journal import books, recall, scopes
+from tradecoach.journal import books, handover, recall, scopes
+from tradecoach.journal.importing import receiving
+from tradecoach.journal.importing.undo import undo
 from tradecoach.journal.models import Gap, OpenPosition, PendingRebuild, Realized, RoundTrip, Trade
 from tradecoach.journal.rebuild import rebuild
 
@@ -144,3 +150,29 @@ def test_large_rebuilds_wait_with_the_imports_and_small_ones_with_the_scores(tra
     assert queues() == ["imports"]
     trader.api.delete(f"/api/v1/imports/{large['id']}/")
     assert queues() == ["imports"]
+
+
+@pytest.mark.parametrize("name", ["thinkorswim.csv", "ibkr-flex-xml.xml"])
+def test_rows_that_are_handed_over_give_what_stored_ones_give(
+    trader, monkeypatch, django_capture_on_commit_callbacks, name
+):
+    def stored():
+        file = SimpleUploadedFile(name, sample(name))
+        upload = receiving.receive(trader.user, [file], account=account, skip_review=True)
+        with django_capture_on_commit_callbacks(execute=True):
+            runner.run(Job.objects.get().pk)
+        assert list(handover._waiting) == [account.pk]
+        return upload
+
+    monkeypatch.setattr(handover, "_WORTH_IT", 0)
+    account = trader.user.accounts.create(name="Main", kind="paper")
+    undo(stored())
+    work()
+    assert derived() == [[]] * len(TABLES)
+    stored()
+    work()
+    handed_over = derived()
+    assert handed_over[0]
+    assert not handover._waiting
+    rebuild(account, "USD", None)
+    assert derived() == handed_over

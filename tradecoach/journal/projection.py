@@ -6,10 +6,12 @@ from datetime import date
 from decimal import Decimal
 from functools import cache
 from operator import attrgetter
+from typing import NamedTuple
 
 from tradecoach.ledger import round_trips, trades
 from tradecoach.ledger.activity import FILL, Activity
 from tradecoach.ledger.duplicates import Merged
+from tradecoach.ledger.facts import TradeFacts, TripFacts
 from tradecoach.ledger.fifo import Ledger
 from tradecoach.ledger.instruments import Instrument
 from tradecoach.ledger.money import ZERO, total
@@ -25,6 +27,13 @@ _OPEN, _CLOSED, _TRANSFERRED = Trade.Status.OPEN.value, Trade.Status.CLOSED.valu
 _MOST_LEGS = 6  # named in a list of trades
 
 
+class Facts(NamedTuple):
+    """What the scores read of derived rows, by their digests. A trade's come with its key."""
+
+    trades: dict[str, tuple[str, TradeFacts]]
+    trips: dict[str, TripFacts]
+
+
 class Projection:
     def __init__(self, account: Account, ledger: Ledger, merged: Merged, imports: dict[str, int]) -> None:
         """`imports` gives, for each row's key, an import that has the row."""
@@ -38,6 +47,8 @@ class Projection:
             self._aliases[winner].add(duplicate.key)
         self._trade_keys: set[str] = set()
         self._trip_keys: set[str] = set()
+        self._trades: list[tuple[str, TradeFacts]] = []
+        self._trips: list[TripFacts] = []
         self._realized: dict[tuple[str, date], Decimal] = defaultdict(Decimal)
         self.tables = {model: Table(model) for model in (Trade, RoundTrip, OpenPosition, Realized, Gap, SuspectedSplit)}
         for trade in ledger.trades:
@@ -49,6 +60,12 @@ class Projection:
             when = {"kind": at.kind.value, "time": at.time, "day": at.local_day(self._zone)}
             self.tables[Gap].add(self._holding(at.key, gap.instrument, gap.side, gap.quantity) | when)
 
+    def facts(self) -> Facts:
+        return Facts(
+            dict(zip(self.tables[Trade].column("digest"), self._trades, strict=True)),
+            dict(zip(self.tables[RoundTrip].column("digest"), self._trips, strict=True)),
+        )
+
     def trade_keys(self) -> dict[str, str]:
         """By the key of each row."""
         pairs = zip(*map(self.tables[Trade].column, ("key", "row_keys")), strict=True)
@@ -57,6 +74,7 @@ class Projection:
     def _add_trade(self, trade: trades.Trade) -> None:
         facts, entry, exit_, zone = trade.facts(), trade.entry, trade.exit, self._zone
         key = _unique(entry.key, self._trade_keys)
+        self._trades.append((key, facts))
         row_keys = {key, *map(_KEY, trade.activities)}
         if self._aliases:
             row_keys.update(*(self._aliases.get(row, ()) for row in trade.activities))
@@ -114,9 +132,12 @@ class Projection:
     def _add_trip(self, trip: round_trips.RoundTrip, trade_key: str) -> Decimal:
         """Gives its notional."""
         facts, path = trip.facts(self._zone), trip.path()
+        if (key := _unique(facts.key, self._trip_keys)) != facts.key:
+            facts = facts._replace(key=key)
+        self._trips.append(facts)
         self.tables[RoundTrip].add(
             {
-                "key": _unique(facts.key, self._trip_keys),
+                "key": key,
                 "trade_key": trade_key,
                 "underlying": trip.entry.instrument.underlying,
                 "title": self._title(trip),

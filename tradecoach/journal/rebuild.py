@@ -18,21 +18,23 @@ from . import bulk, entries, history, rows, scopes
 from .books import lock_journal
 from .models import Account, Book, Entry, PendingRebuild, SuspectedSplit, Trade
 from .models.derived import Derived
-from .projection import Projection
+from .projection import Facts, Projection
 from .rows import Starts
 from .tables import Row
 
 
-def rebuild_pending(book: Book) -> None:
-    by_account = defaultdict(list)
+def rebuild_pending(book: Book) -> Facts:
+    by_account, made = defaultdict(list), Facts({}, {})
     for part in book.pending.select_related("account"):
         by_account[part.account].append(part)
     for account, parts in by_account.items():
         since = {part.underlying: part.since for part in sorted(parts, key=lambda p: p.since or date.min, reverse=True)}
         # An account that changed kind is rebuilt by its new book.
         if account.kind == book.kind:
-            rebuild(account, book.currency, scopes.starts(account, book.currency, since))
+            facts = rebuild(account, book.currency, scopes.starts(account, book.currency, since))
+            made = Facts(made.trades | facts.trades, made.trips | facts.trips)
         bulk.delete(PendingRebuild, [part.pk for part in parts])
+    return made
 
 
 def history_from(
@@ -53,7 +55,7 @@ def history_from(
     return merged, stored
 
 
-def rebuild(account: Account, currency: str, starts: Starts) -> None:
+def rebuild(account: Account, currency: str, starts: Starts) -> Facts:
     """The matching happens outside the write transaction. A write that it misses has queued another rebuild."""
     merged, stored = history_from(account, currency, starts)
     ledger = fifo.build(merged.activities, import_string(settings.COST_REPLAY))
@@ -69,12 +71,13 @@ def rebuild(account: Account, currency: str, starts: Starts) -> None:
     with transaction.atomic():
         lock_journal(account.user_id)
         if not Account.objects.filter(pk=account.pk, kind=account.kind).exists():
-            return
+            return Facts({}, {})
         replaced = {key for part in _within(Trade, account, currency, starts) for (key,) in bulk.select(part, "key")}
         for model, table in projection.tables.items():
             parts = _within(model, account, currency, starts)
             table.replace(dict(row for part in parts for row in bulk.select(part, "id", "digest")), account, currency)
         _follow_entries(account, replaced, projection)
+    return projection.facts()
 
 
 def _suspected_splits(account: Account, activities: list[Activity]) -> Iterator[Row]:

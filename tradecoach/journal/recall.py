@@ -23,20 +23,23 @@ class Reader(Generic[T]):
         self._books: dict[int, dict[str, T]] = {}  # the latest read last
         self._lock = Lock()
 
-    def read(self, book: Book, rows: QuerySet[Any]) -> list[T]:
+    def read(self, book: Book, rows: QuerySet[Any], just_written: dict[str, T]) -> list[T]:
+        """`just_written` is by digest."""
         with self._lock:
             known = self._books.pop(book.pk, {})
+        known |= just_written
         ids, digests = bulk.select_columns(rows, "id", "digest") if known else ((), ())
         new = [pk for pk, digest in zip(ids, digests, strict=True) if digest not in known]
         if not known or len(new) > bulk.BATCH:
-            made = self._convert(rows)
+            known = self._convert(rows)
         else:
+            for gone in known.keys() - digests:
+                del known[gone]
             known |= self._convert(rows.model._default_manager.filter(pk__in=new))
-            made = {digest: known[digest] for digest in digests if digest in known}
-        if len(made) >= _WORTH_KEEPING:
+        if len(known) >= _WORTH_KEEPING:
             with self._lock:
-                self._books = dict([*self._books.items(), (book.pk, made)][-_MOST_BOOKS:])
-        return list(made.values())
+                self._books = dict([*self._books.items(), (book.pk, known)][-_MOST_BOOKS:])
+        return list(known.values())
 
     def _convert(self, rows: QuerySet[Any]) -> dict[str, T]:
         digests, *columns = bulk.select_columns(rows, "digest", *self._names)

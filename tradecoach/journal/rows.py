@@ -17,7 +17,7 @@ from tradecoach.ledger.activity import DAY, Activity, Kind, Precision
 from tradecoach.ledger.money import plain
 from tradecoach.ledger.notes import Note
 
-from . import bulk, stamps
+from . import bulk, handover, stamps
 from .models import Account, Import, Instrument, SourceRow
 
 # The fields of an activity that are stored as they are, under their own names.
@@ -111,6 +111,11 @@ def store(source: Import, account: Account, activities: Sequence[Activity], role
 def load(account: Account, currency: str | None = None, starts: Starts = None, until: date | None = None) -> Stored:
     wanted = account.instruments.filter(currency=currency) if currency else account.instruments.all()
     rows = SourceRow.objects.filter(day__lte=until) if until else SourceRow.objects.all()
+    if starts is None and currency and not until and (given := handover.take(account)):
+        stored = read([rows.filter(instrument__in=wanted).exclude(source=given.source)])
+        if own := [row for row in given.activities if row.instrument.currency == currency]:
+            stored.sources = dict(sorted((stored.sources | {given.source: own}).items()))
+        return stored
     if starts is None:
         return read([rows.filter(instrument__in=wanted)])
     by_start = defaultdict(list)

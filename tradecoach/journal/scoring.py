@@ -15,6 +15,7 @@ from . import books, entries
 from .books import lock_journal
 from .importing import manual
 from .models import Account, Book, Entry, PendingRebuild, RoundTrip, SourceRow, Trade
+from .projection import Facts
 from .rebuild import rebuild_pending
 from .recall import Reader
 from .rows import note_from_json
@@ -43,13 +44,12 @@ class Snapshot:
     trips: list[TripFacts]
 
 
-def snapshot(book: Book) -> Snapshot:
+def snapshot(book: Book, rebuilt: Facts) -> Snapshot:
     written = entries.written_notes(Entry.objects.filter(account__user_id=book.user_id, account__kind=book.kind))
     closed = Trade.objects.scored_in(book).filter(status=Trade.Status.CLOSED)
-    trades = [
-        facts._replace(note=written[key]) if written.get(key) else facts for key, facts in _TRADES.read(book, closed)
-    ]
-    return Snapshot(book, trades, _TRIPS.read(book, RoundTrip.objects.scored_in(book)))
+    stored = _TRADES.read(book, closed, rebuilt.trades)
+    trades = [facts._replace(note=written[key]) if written.get(key) else facts for key, facts in stored]
+    return Snapshot(book, trades, _TRIPS.read(book, RoundTrip.objects.scored_in(book), rebuilt.trips))
 
 
 def recompute(book_id: int, saving: Saving) -> None:
@@ -59,8 +59,7 @@ def recompute(book_id: int, saving: Saving) -> None:
     if outdated().filter(pk=book.pk).exists():  # replayed costs are stored with the trades, so start from the fills
         accounts = Account.objects.filter(user_id=book.user_id, kind=book.kind)
         PendingRebuild.objects.bulk_create(PendingRebuild(book=book, account=account) for account in accounts)
-    rebuild_pending(book)
-    current = snapshot(book)
+    current = snapshot(book, rebuild_pending(book))
     saves = [cast(Save, save) for _, save in book_changed.send(Book, snapshot=current)]
     with saving():
         lock_journal(book.user_id)

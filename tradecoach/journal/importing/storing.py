@@ -14,7 +14,7 @@ from tradecoach.ledger.duplicates import Shifted, already_known, merge, shifted_
 from tradecoach.ledger.money import cents, total
 from tradecoach.statements import Statement, StatementError
 
-from .. import books, rows
+from .. import books, handover, rows
 from ..models import Account, AccountKind, Import, ImportStatus, SourceRow
 from . import batches, currencies, manual, preview, remembered, uploads
 
@@ -123,6 +123,8 @@ def _save(upload: Import, parts: list[_Part]) -> None:
         _save_account(upload, part)
         if upload.answers.get("is_sync"):
             _take_corrections(part)
+        else:
+            handover.offer(upload, part.account, part.activities)
         books.add_rows(upload, part.account, part.activities)
         for activity in part.counted:
             if activity.kind is not FILL:
