@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 import httpx
 
-from tests.support.installation import deployed, fresh_audit, upload
+from tests.support.installation import deployed
 
 from . import history
 from .results import Result
@@ -19,19 +19,27 @@ FILLS, HISTORIES, RUNS = 100_000, 3, 5
 MOST_FOR_ALL, MOST_FOR_A_DAY, MOST_FOR_ONE = 15, 2, 1
 
 
+def until(started: float, condition: Callable[[], bool]) -> None:
+    """Polls share the process with the work, so they thin out as it goes on. Each wait adds 0.1 s or 2% at most."""
+    while not condition():
+        time.sleep(max(0.1, (time.perf_counter() - started) / 50))
+
+
 def until_fresh(api: httpx.Client, change: Callable[[], object]) -> float:
     started = time.perf_counter()
     change()
-    fresh_audit(api)
+    until(started, lambda: not api.get("audit/?kind=paper").json()["stale"])
     return time.perf_counter() - started
 
 
 def add(api: httpx.Client, account: int, rows: list[list[str]]) -> float:
-    data = history.as_csv(rows)
+    data, form = history.as_csv(rows), {"account": account, "confirm": "true"}
 
     def send() -> None:
-        shown = upload(api, account, data)
-        assert (shown["status"], shown["added"]) == ("done", len(rows)), shown
+        started = time.perf_counter()
+        address = f"imports/{api.post('imports/', files={'file': data}, data=form).json()['id']}/"
+        until(started, lambda: api.get(address).json()["status"] not in ("queued", "running"))
+        assert api.get(address).json()["added"] == len(rows)
 
     return until_fresh(api, send)
 

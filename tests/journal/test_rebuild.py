@@ -161,10 +161,11 @@ def test_rows_that_are_handed_over_give_what_stored_ones_give(
         upload = receiving.receive(trader.user, [file], account=account, skip_review=True)
         with django_capture_on_commit_callbacks(execute=True):
             runner.run(Job.objects.get().pk)
-        assert list(handover._waiting) == [account.pk]
+        assert account.pk in handover._waiting
         return upload
 
     monkeypatch.setattr(handover, "_WORTH_IT", 0)
+    monkeypatch.setattr(handover, "_waiting", {})
     account = trader.user.accounts.create(name="Main", kind="paper")
     undo(stored())
     work()
@@ -173,6 +174,6 @@ def test_rows_that_are_handed_over_give_what_stored_ones_give(
     work()
     handed_over = derived()
     assert handed_over[0]
-    assert not handover._waiting
+    assert account.pk not in handover._waiting
     rebuild(account, "USD", None)
     assert derived() == handed_over

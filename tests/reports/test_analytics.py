@@ -52,14 +52,14 @@ def test_an_account_left_out_counts_only_when_asked_for_and_an_entry_shows_at_on
 
 
 def test_figures_that_trades_cannot_give_are_left_blank():
-    figures, _ = performance.measure(["a", "a", "a"], [Decimal(1), Decimal(0), Decimal(2)], Decimal(3))
+    figures, _ = performance.measure(["a", "a", "a"], [1, 0, 2], 3)
     assert (figures.profit_factor, figures.average_loss, figures.win_streak, figures.drawdown) == (None, None, 1, 0)
-    assert performance.measure(["a", "a"], [Decimal(-5), Decimal(9)], Decimal(4))[1] == [("a", 4, -5)]
+    assert performance.measure(["a", "a"], [-5 * 10**12, 9 * 10**12], 0)[1] == [("a", 4, -5)]
 
 
 def test_a_long_curve_keeps_its_extremes_and_its_end():
-    pnls = [Decimal((at * 37) % 101 - 50) for at in range(5000)]
-    _, points = performance.measure([f"{at:05d}" for at in range(5000)], pnls, Decimal(0))
+    pnls = [(at * 37) % 101 - 50 for at in range(5000)]
+    _, points = performance.measure([f"{at:05d}" for at in range(5000)], pnls, 0)
     few = performance.thinned(points, 100)
     assert len(few) <= 100
     assert few[-1] == points[-1]

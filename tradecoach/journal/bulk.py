@@ -101,7 +101,8 @@ def select_columns(rows: "models.QuerySet[Any]", *names: str) -> list[Sequence[A
     except EmptyResultSet:
         return [() for _ in names]
     with connection.cursor() as cursor:
-        if connection.vendor == "sqlite":  # which gives a column as one text in half the time of its cells
+        # SQLite gives a column as one text in half the time of its cells, and keeps the inner query's order.
+        if connection.vendor == "sqlite":
             gathered = ", ".join(f"json_group_array(c{at})" for at in range(len(names)))
             cursor.execute(f"SELECT {gathered} FROM ({sql})", parameters)
             found: list[Sequence[Any]] = list(map(json.loads, cursor.fetchone()))

@@ -14,7 +14,7 @@ from tradecoach.ledger.duplicates import Merged
 from tradecoach.ledger.facts import TradeFacts, TripFacts
 from tradecoach.ledger.fifo import Ledger
 from tradecoach.ledger.instruments import Instrument
-from tradecoach.ledger.money import ZERO, total
+from tradecoach.ledger.money import ZERO, to_grains, total
 from tradecoach.prices.bars import symbol_key
 
 from . import bands, labels, paths, steps
@@ -112,6 +112,8 @@ class Projection:
                 "hold_band": bands.of_hold(facts.hold, facts.date_only),
                 "size_band": bands.of_size(notional) if status is _CLOSED else None,
                 "pnl_rank": float(facts.pnl),
+                "pnl_grains": str(to_grains(facts.pnl)),
+                "gross_grains": str(to_grains(facts.gross)),
                 "imported_note": note_to_json(facts.note),
                 "step_text": self._steps.to_text(trade.steps),
                 "row_keys": " ".join(sorted(row_keys)),

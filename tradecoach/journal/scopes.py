@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 
-from django.db.models import F, Max, Min, Q, QuerySet
+from django.db.models import F, Max, Min, QuerySet
 
 from tradecoach.ledger.activity import Activity, Kind
 
@@ -87,7 +87,7 @@ def starts(account: Account, currency: str, since: Mapping[str, date | None]) ->
     return result if len(result) <= MOST_UNDERLYINGS else None
 
 
-def _flat_days(account: Account, currency: str, days: dict[str, date]) -> dict[str, date | None]:
+def _flat_days(account: Account, currency: str, days: dict[str, date]) -> dict[str, date]:
     floor = min(days.values()) - _FURTHEST_BACK
     spans = defaultdict(list)
     trades = Trade.objects.filter(account=account, currency=currency)
@@ -99,7 +99,7 @@ def _flat_days(account: Account, currency: str, days: dict[str, date]) -> dict[s
     events = _rows(account, currency, days).filter(day__gte=floor - REACH).exclude(kind=Kind.FILL)
     for name, day in events.values_list("instrument__underlying", "day"):
         spans[name].append((day - REACH, day + REACH))
-    cuts: dict[str, date | None] = {}
+    cuts = {}
     for name, day in days.items():
         for first, last in sorted(spans[name], key=lambda span: span[1], reverse=True):
             if first < day <= last:
@@ -109,26 +109,27 @@ def _flat_days(account: Account, currency: str, days: dict[str, date]) -> dict[s
     return cuts
 
 
-def _reached_across(account: Account, currency: str, cuts: Mapping[str, date | None]) -> set[str]:
+def _reached_across(account: Account, currency: str, cuts: Mapping[str, date]) -> set[str]:
     """Underlyings with missing history, a late edit or cancellation, or an order on both sides of the cut."""
     names = set(Gap.objects.filter(account=account, currency=currency).values_list("underlying", flat=True))
-    by_day = defaultdict(list)
-    for name, day in cuts.items():
-        by_day[day or date.min].append(name)
-    for day, underlyings in by_day.items():
-        rows = _rows(account, currency, underlyings)
-        late = rows.filter(day__gte=day - REACH)
-        found = late.filter(Q(role__in=[SourceRow.Role.VOID, SourceRow.Role.REPLACEMENT]) | Q(kind=Kind.CANCELLATION))
-        names.update(found.values_list("instrument__underlying", flat=True))
-        orders = late.exclude(order_id="").values("order_id")
-        fills = SourceRow.objects.filter(order_id__in=orders).values(
-            "instrument__account", "instrument__underlying", "order_id"
-        )
-        spread_out = fills.annotate(first=Min("time"), last=Max("time")).filter(first__lt=F("last"))
-        midnight = datetime.combine(day, time(), account.zone)
-        for order in spread_out:
-            if order["instrument__account"] == account.pk and order["first"] < midnight <= order["last"]:
-                names.add(order["instrument__underlying"])
+    rows = _rows(account, currency, cuts).filter(day__gte=min(cuts.values()) - REACH)
+    rows = rows.annotate(name=F("instrument__underlying"))
+    orders, changes = set(), (SourceRow.Role.VOID, SourceRow.Role.REPLACEMENT)
+    for name, day, role, kind, order in bulk.select(rows, "name", "day", "role", "kind", "order_id"):
+        if day >= cuts[name] - REACH:
+            orders.add(order)
+            if role in changes or kind == Kind.CANCELLATION:
+                names.add(name)
+    named = sorted(orders - {""})
+    for start in range(0, len(named), bulk.BATCH):
+        # The account is checked here, or SQLite would walk all of its rows instead of using the index of orders.
+        fills = SourceRow.objects.filter(order_id__in=named[start : start + bulk.BATCH])
+        grouped = fills.values("instrument__account", "instrument__underlying", "order_id")
+        for order in grouped.annotate(first=Min("time"), last=Max("time")).filter(first__lt=F("last")):
+            name = order["instrument__underlying"]
+            is_ours = order["instrument__account"] == account.pk and name in cuts
+            if is_ours and order["first"] < datetime.combine(cuts[name], time(), account.zone) <= order["last"]:
+                names.add(name)
     return names
 
 

@@ -25,6 +25,15 @@ def pro_rata(amount: Decimal, part: Decimal, whole: Decimal) -> Decimal:
     return (amount * part / whole).quantize(GRAIN, None, _WIDE) if amount else ZERO
 
 
+def to_grains(amount: Decimal) -> int:
+    """Whole numbers add up several times as fast as Decimals, and as exactly."""
+    return round(amount.scaleb(12, _WIDE))
+
+
+def from_grains(grains: int) -> Decimal:
+    return Decimal(grains).scaleb(-12, _WIDE)
+
+
 def rounded(value: Decimal, step: Decimal) -> Decimal:
     """Round half up to a multiple of `step`, never giving a negative zero."""
     result = value.quantize(_NOISE, context=_WIDE).quantize(step, ROUND_HALF_UP, _WIDE)

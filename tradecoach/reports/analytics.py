@@ -1,11 +1,10 @@
 """The analytics pages: one book's figures and breakdowns, its excursions, and paper beside live."""
 
 from collections.abc import Sequence
-from datetime import date, timedelta
+from datetime import timedelta
 from typing import Any
 
-from django.db.models import QuerySet, TextField, Value
-from django.db.models.functions import Cast, Concat
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
@@ -13,7 +12,7 @@ from tradecoach.journal import books, bulk, labels
 from tradecoach.journal.models import Book, Trade
 from tradecoach.journal.pages import at_hand, current_book, live, page_of, show
 from tradecoach.journal.selection import Selection
-from tradecoach.ledger.money import ZERO, total
+from tradecoach.ledger.money import ZERO
 from tradecoach.memory import collector_paused
 from tradecoach.users.services import signed_in
 from tradecoach.web import charts
@@ -23,22 +22,17 @@ from .breakdowns import BREAKDOWNS, Bar, Tally
 from .performance import Performance, Point
 
 _MOST_POINTS = 800
-_CLOSING_ORDER = Concat(
-    *(part for name in ("day", "closed_at", "opened_at") for part in (Cast(name, TextField()), Value(" "))),
-    "title",
-    output_field=TextField(),
-)
 
 
 @collector_paused()
 def _read(closed: QuerySet[Trade], **by: Any) -> tuple[Performance, list[Point], dict[str, dict[Any, Tally]]]:
     """One pass over the trades, which are also tallied by each expression."""
-    rows = closed.order_by().annotate(place=_CLOSING_ORDER, **by)
-    places, pnls, gross, *keys = bulk.select_columns(rows, "place", "pnl", "gross", *by)
-    places, in_order = zip(*sorted(zip(places, pnls, strict=True)), strict=True) if pnls else ((), ())
-    figures, points = performance.measure([place[:10] for place in places], in_order, total(gross))
+    rows = closed.order_by("day", "closed_at", "opened_at", "title").annotate(**by)
+    days, amounts, gross, *keys = bulk.select_columns(rows, "day", "pnl_grains", "gross_grains", *by)
+    pnls = list(map(int, amounts))
+    figures, points = performance.measure(days, pnls, sum(map(int, gross)))
     if points:  # the curve starts from nothing
-        points.insert(0, Point(str(date.fromisoformat(points[0].day) - timedelta(days=1)), ZERO, ZERO))
+        points.insert(0, Point(points[0].day - timedelta(days=1), ZERO, ZERO))
     return (
         figures,
         performance.thinned(points, _MOST_POINTS),
@@ -51,8 +45,8 @@ def _analysed(selection: Selection) -> dict[str, Any]:
     currency = selection.book.currency
     return {
         "figures": figures,
-        "equity": charts.area([(point.day, point.equity) for point in points], currency, "series-1"),
-        "drawdown": charts.area([(point.day, point.drawdown) for point in points], currency, "loss"),
+        "equity": charts.area([(str(point.day), point.equity) for point in points], currency, "series-1"),
+        "drawdown": charts.area([(str(point.day), point.drawdown) for point in points], currency, "loss"),
         "bars": {one.name: breakdowns.bars(one, groups[one.group]) for one in BREAKDOWNS},
     }
 
@@ -135,7 +129,7 @@ def compare(request: HttpRequest) -> HttpResponse:
     if len(pair) == 2:
         (paper, paper_curve), (real, real_curve) = (_side(request, one) for one in pair)
         series = [
-            (name, colour, [(point.day, point.equity) for point in points])
+            (name, colour, [(str(point.day), point.equity) for point in points])
             for name, colour, points in (("Paper", "series-2", paper_curve), ("Live", "series-1", real_curve))
         ]
         context |= {

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from django.db.models import F
 
 from tradecoach.journal import bands, labels
-from tradecoach.ledger.money import ZERO, total
+from tradecoach.ledger.money import from_grains
 
 MOST_BARS = 10
 # Bands are grouped two at a time, which halves the passes over a large book.
@@ -66,7 +66,7 @@ BREAKDOWNS = (
     ),
 )
 
-Tally = tuple[Decimal, int, int]  # P&L, trades and wins
+Tally = tuple[int, int, int]  # P&L in grains, trades and wins
 
 
 class Bar(NamedTuple):
@@ -81,19 +81,19 @@ class Bar(NamedTuple):
         return Decimal(self.wins) / self.trades
 
 
-def tallies(columns: Iterable[Sequence[Any]], pnls: Sequence[Decimal]) -> Iterator[dict[Any, Tally]]:
+def tallies(columns: Iterable[Sequence[Any]], pnls: Sequence[int]) -> Iterator[dict[Any, Tally]]:
     """By the values of each column."""
-    won = [pnl > ZERO for pnl in pnls]
+    won = [pnl > 0 for pnl in pnls]
     for keys in columns:
         groups, wins = defaultdict(list), Counter(compress(keys, won))
         for key, pnl in zip(keys, pnls, strict=True):
             groups[key].append(pnl)
-        yield {key: (total(amounts), len(amounts), wins[key]) for key, amounts in groups.items()}
+        yield {key: (sum(amounts), len(amounts), wins[key]) for key, amounts in groups.items()}
 
 
 def _bar(label: str, query: dict[str, object], parts: Iterable[Tally]) -> Bar:
     pnls, trades, wins = zip(*parts, strict=True)
-    return Bar(label, query, total(pnls), sum(trades), sum(wins))
+    return Bar(label, query, from_grains(sum(pnls)), sum(trades), sum(wins))
 
 
 def _by_label(kind: str, groups: Mapping[str, Tally]) -> Iterator[Bar]:
@@ -117,7 +117,7 @@ def bars(breakdown: Breakdown, groups: Mapping[Any, Tally]) -> list[Bar]:
         for pair, tally in groups.items():
             merged[divmod(pair, _PAIR)[breakdown.is_second]].append(tally)
         return [_bar(breakdown.bands[band], {name: band}, merged[band]) for band in sorted(merged)]
-    named = _by_label(name, groups) if name in labels.KINDS else (Bar(k, {name: k}, *v) for k, v in groups.items())
+    named = _by_label(name, groups) if name in labels.KINDS else (_bar(k, {name: k}, [v]) for k, v in groups.items())
     return sorted(named, key=lambda bar: (-bar.pnl, bar.label))
 
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from decimal import Decimal
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
-from tradecoach.ledger.money import ZERO, total
+from tradecoach.ledger.money import ZERO, from_grains
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Performance:
 
 
 class Point(NamedTuple):
-    day: str
+    day: date
     equity: Decimal  # at the day's end
     drawdown: Decimal  # the day's deepest
 
@@ -41,37 +42,36 @@ def _over(amount: Decimal | int, count: Decimal | int) -> Decimal | None:
     return Decimal(amount) / count if count else None
 
 
-def _running(pnls: Sequence[Decimal]) -> tuple[list[Decimal], list[Decimal]]:
+def _running(pnls: Sequence[int]) -> tuple[list[int], list[int]]:
     """The total before the first trade and after each, and how far it then lay below its peak."""
-    equity = list(accumulate(pnls, initial=ZERO))
-    peak = ZERO
+    equity, peak = list(accumulate(pnls, initial=0)), 0
     return equity, [now - (peak := now if now > peak else peak) for now in equity]
 
 
-def measure(days: Sequence[str], pnls: Sequence[Decimal], gross: Decimal) -> tuple[Performance, list[Point]]:
-    """The trades are in the order that they closed. Gives their figures, and their curve by day."""
-    wins, losses = [pnl for pnl in pnls if pnl > ZERO], [pnl for pnl in pnls if pnl < ZERO]
-    won, lost = total(wins), total(losses)
-    signs = "".join(["w" if pnl > ZERO else "l" if pnl else " " for pnl in pnls])
+def measure(days: Sequence[date], pnls: Sequence[int], gross: int) -> tuple[Performance, list[Point]]:
+    """The trades are in the order that they closed, with amounts in grains. Gives their figures and curve by day."""
+    wins, losses = [pnl for pnl in pnls if pnl > 0], [pnl for pnl in pnls if pnl < 0]
+    won, lost = from_grains(sum(wins)), from_grains(sum(losses))
+    signs = "".join(["w" if pnl > 0 else "l" if pnl else " " for pnl in pnls])
     equity, below = _running(pnls)
     points, end = [], 0
     for day, trades in groupby(days):
         start, end = end + 1, end + len(list(trades))
-        points.append(Point(day, equity[end], min(below[start : end + 1])))
+        points.append(Point(day, from_grains(equity[end]), from_grains(min(below[start : end + 1]))))
     figures = Performance(
         trades=len(pnls),
         wins=len(wins),
         losses=len(losses),
         pnl=won + lost,
-        gross=gross,
-        costs=gross - won - lost,
+        gross=from_grains(gross),
+        costs=from_grains(gross) - won - lost,
         win_rate=_over(len(wins), len(pnls)),
         profit_factor=_over(won, -lost),
         expectancy=_over(won + lost, len(pnls)),
         average_win=_over(won, len(wins)),
         average_loss=_over(lost, len(losses)),
-        largest_win=max(wins, default=None),
-        largest_loss=min(losses, default=None),
+        largest_win=from_grains(max(wins)) if wins else None,
+        largest_loss=from_grains(min(losses)) if losses else None,
         win_streak=max(map(len, signs.replace("l", " ").split()), default=0),
         loss_streak=max(map(len, signs.replace("w", " ").split()), default=0),
         drawdown=min((point.drawdown for point in points), default=ZERO),

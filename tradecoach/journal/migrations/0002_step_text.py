@@ -24,7 +24,15 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.RemoveField("trade", "steps"),
-        migrations.AddField("trade", "step_text", models.TextField(default=""), preserve_default=False),
+        *(
+            migrations.AddField("trade", name, models.TextField(default=""), preserve_default=False)
+            for name in ("step_text", "pnl_grains", "gross_grains")
+        ),
+        migrations.RemoveIndex("trade", "journal_tra_account_af8ae6_idx"),
+        migrations.AddIndex(
+            "trade",
+            models.Index(fields=["account", "currency", "day", "closed_at"], name="journal_tra_account_bf62b9_idx"),
+        ),
         migrations.AddField("book", "trades_revision", models.PositiveBigIntegerField(default=0)),
         migrations.AlterField("trade", "account", account()),
         migrations.AlterField("roundtrip", "account", account()),

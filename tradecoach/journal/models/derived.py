@@ -80,6 +80,8 @@ class Trade(Outcome):
     hold_band = models.SmallIntegerField()
     size_band = models.SmallIntegerField(null=True)  # of closed trades
     pnl_rank = models.FloatField()  # only for sorting and for its sign: no figure is made from it
+    pnl_grains = models.TextField()  # for totals over many trades: see `money.to_grains`
+    gross_grains = models.TextField()
     labels = models.TextField()
     words = models.TextField()
     journaled = models.BooleanField()
@@ -90,7 +92,7 @@ class Trade(Outcome):
     class Meta:
         indexes = [
             models.Index(fields=["account", "currency", "opened_at", "status", "journaled"]),
-            models.Index(fields=["account", "currency", "day"]),
+            models.Index(fields=["account", "currency", "day", "closed_at"]),
             models.Index(fields=["account", "underlying", "opened_on"]),
         ]
 

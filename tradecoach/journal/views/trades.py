@@ -13,7 +13,7 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from tradecoach.ledger.money import total
+from tradecoach.ledger.money import from_grains
 from tradecoach.web import spreadsheets
 
 from .. import bulk, entries, exports, tagging
@@ -34,9 +34,9 @@ def with_notes(trades: list[Trade]) -> list[dict[str, Any]]:
 def listed(request: HttpRequest, trades: QuerySet[Trade]) -> dict[str, Any]:
     """A page of the table, and the P&L of every closed trade that matches."""
     page = page_of(request, trades.values_list("pk", flat=True))
-    (amounts,) = bulk.select_columns(trades.filter(status=Trade.Status.CLOSED).order_by(), "pnl")
+    (amounts,) = bulk.select_columns(trades.filter(status=Trade.Status.CLOSED).order_by(), "pnl_grains")
     rows = with_notes(entries.by_ids(page))
-    return {"page": page, "rows": rows, "closed_count": len(amounts), "closed_pnl": total(amounts)}
+    return {"page": page, "rows": rows, "closed_count": len(amounts), "closed_pnl": from_grains(sum(map(int, amounts)))}
 
 
 def _heads(selection: Selection) -> dict[str, dict[str, str]]:

@@ -187,7 +187,7 @@ def _make_event(event: Activity, name: str, symbol: str, price: str, extras: Ext
         return
     event.quantity = abs(event.quantity)
     if kind in _SIDED and not event.side:
-        raise RowError(f"A {kind} row needs a side: buy for what came in, or sell for what went out.")
+        raise RowError(f"A {kind} row needs a side. What came in counts as a buy, and what went out as a sell.")
     if kind is Kind.SPLIT_SHARES or (kind is Kind.TRANSFER and event.effect == CLOSE):
         event.price = numbers.read(price, "price") or ZERO
     elif kind in (Kind.SETTLEMENT, Kind.DELIVERY, Kind.TRANSFER, Kind.CANCELLATION):
