@@ -7,7 +7,7 @@ from django.dispatch import receiver
 
 from readiness import metrics
 from tradecoach.journal.scoring import OUTDATED, Save, Snapshot, book_changed, rescore
-from tradecoach.ledger.money import CENT, shown_ratio, whole_cents
+from tradecoach.ledger.money import shown_ratio, whole_cents
 from tradecoach.prices import fetching
 from tradecoach.prices.store import bars_changed
 
@@ -24,12 +24,12 @@ def _method() -> dict[str, str]:
 OUTDATED.append(lambda: Q(coach__isnull=False) & ~Q(**{f"coach__{name}": is_now for name, is_now in _method().items()}))
 
 
-def _evidence(observation: Observation) -> list[tuple[str, str]]:
+def _evidence(observation: Observation) -> list[str]:
     """In cents that add up to the cost as it is shown."""
     keys = [trip.key for trip, _ in observation.evidence]
     counts = whole_cents([part for _, part in observation.evidence])
     pairs = sorted(zip(counts, keys, strict=True), key=itemgetter(0), reverse=True)
-    return [(key, str(count * CENT)) for count, key in pairs]
+    return [f"{key} {count}" for count, key in pairs]
 
 
 @receiver(book_changed)

@@ -11,6 +11,7 @@ from readiness import spread
 from tradecoach.journal.models import Book, RoundTrip
 from tradecoach.journal.pages import current_book, live, page_of, show
 from tradecoach.ledger.facts import SizeClass
+from tradecoach.ledger.money import CENT
 
 from . import alignment, chance, examples, figures, forward, paths
 from . import coach as rules
@@ -59,13 +60,14 @@ def overview(book: Book | None) -> dict[str, Any] | None:
     }
 
 
-def _with_trips(book: Book, evidence: list[list[str]]) -> list[dict[str, Any]]:
+def _with_trips(book: Book, evidence: list[str]) -> list[dict[str, Any]]:
     """A round-trip can be gone for the moment between a rebuild and its scores."""
-    trips = {trip.key: trip for trip in RoundTrip.objects.of(book).filter(key__in=[key for key, _ in evidence])}
-    return [{"trip": trips[key], "part": part} for key, part in evidence if key in trips]
+    parts = {key: int(count) * CENT for key, count in map(str.split, evidence)}
+    trips = {trip.key: trip for trip in RoundTrip.objects.of(book).filter(key__in=parts)}
+    return [{"trip": trips[key], "part": part} for key, part in parts.items() if key in trips]
 
 
-def _evidence(book: Book, name: str) -> list[list[str]]:
+def _evidence(book: Book, name: str) -> list[str]:
     return LeakCheck.objects.filter(report__book=book, leak=name).values_list("evidence", flat=True).first() or []
 
 
