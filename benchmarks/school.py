@@ -94,15 +94,15 @@ def under_load(addresses: list[str], traders: list[Trader]) -> Result:
     )
 
 
-def rescored(database: psycopg.Connection[Any]) -> Result:
-    """The stored scores are marked as an earlier version's, which the sweep finds and rebuilds from their fills."""
+def rescored(database: psycopg.Connection[Any], column: str, method: str) -> Result:
+    """The stored scores are marked as an earlier version's, which the sweep then finds."""
     database.execute("UPDATE leaks_finding SET version = 'earlier'")
     started = time.perf_counter()
-    database.execute("UPDATE leaks_coachreport SET version = 'earlier'")
-    left = "SELECT 1 FROM leaks_coachreport WHERE version = 'earlier' LIMIT 1"
+    database.execute(f"UPDATE leaks_coachreport SET {column} = 'earlier'")
+    left = f"SELECT 1 FROM leaks_coachreport WHERE {column} = 'earlier' LIMIT 1"
     until(lambda: not database.execute(left).fetchone(), "every book to be scored again", 20 * MOST_FOR_ALL)
     seconds = time.perf_counter() - started
-    work = f"Scoring those {TRADERS:,} again on {WORKERS} workers, after a version change"
+    work = f"Scoring those {TRADERS:,} again on {WORKERS} workers, after a new version of {method}"
     return Result(work, f"{MOST_FOR_ALL} s", f"{seconds:.0f} s", seconds <= MOST_FOR_ALL)
 
 
@@ -121,7 +121,8 @@ def measure() -> Iterator[Result]:
         for site in sites:
             stack.enter_context(site.serving())
         yield under_load([site.url for site in sites], traders)
-        yield rescored(database)
+        yield rescored(database, "version", "the coach")
+        yield rescored(database, "replay_version", "readiness, which also rebuilds their trades")
 
 
 if __name__ == "__main__":  # one of the processes that fill the database

@@ -6,7 +6,7 @@ from django.db.models import Q
 from django.dispatch import receiver
 
 from readiness import metrics
-from tradecoach.journal.scoring import OUTDATED, Save, Snapshot, book_changed, rescore
+from tradecoach.journal.scoring import OUTDATED, OUTDATED_TRADES, Save, Snapshot, book_changed, rescore
 from tradecoach.ledger.money import shown_ratio, whole_cents
 from tradecoach.prices import fetching
 from tradecoach.prices.store import bars_changed
@@ -22,6 +22,8 @@ def _method() -> dict[str, str]:
 
 
 OUTDATED.append(lambda: Q(coach__isnull=False) & ~Q(**{f"coach__{name}": is_now for name, is_now in _method().items()}))
+# Every book has a report, a live one too, so this speaks for readiness as well.
+OUTDATED_TRADES.append(lambda: Q(coach__isnull=False) & ~Q(coach__replay_version=metrics.VERSION))
 
 
 def _evidence(observation: Observation) -> list[str]:

@@ -15,6 +15,7 @@ from tests.support.needs import FIXTURES
 from tests.support.trader import work
 from tradecoach.jobs import tasks
 from tradecoach.jobs.models import Job
+from tradecoach.journal import rebuild
 from tradecoach.ledger import money
 
 from .trips import LEAKY, statement
@@ -99,6 +100,7 @@ def test_a_new_coach_supersedes_what_the_old_one_left_pending(trader, monkeypatc
     trader.upload(statement(LEAKY))
     monkeypatch.setattr(coach, "VERSION", "2.0")
     monkeypatch.setattr(coach, "START", 90)
+    monkeypatch.delattr(rebuild, "rebuild")  # the trades are as they were
     tasks.sweep()
     work()
     audit = trader.audit()

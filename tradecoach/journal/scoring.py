@@ -26,6 +26,8 @@ Save = Callable[[], object]
 
 # Each app adds a test for the books whose stored scores another version of its method made.
 OUTDATED: list[Callable[[], Q]] = []
+# And one for those of them whose trades hold that version's figures, such as replayed costs.
+OUTDATED_TRADES: list[Callable[[], Q]] = []
 _MOST_AT_ONCE = 100  # outdated books that wait in the queue, ahead of whatever a trader uploads next
 
 _TRIPS = Reader(TripFacts._fields, TripFacts)
@@ -56,7 +58,7 @@ def recompute(book_id: int, saving: Saving) -> None:
     book = Book.objects.filter(pk=book_id).first()
     if book is None or not book.stale:
         return
-    if outdated().filter(pk=book.pk).exists():  # replayed costs are stored with the trades, so start from the fills
+    if outdated(OUTDATED_TRADES).filter(pk=book.pk).exists():
         accounts = Account.objects.filter(user_id=book.user_id, kind=book.kind)
         PendingRebuild.objects.bulk_create(PendingRebuild(book=book, account=account) for account in accounts)
     current = snapshot(book, rebuild_pending(book))
@@ -91,8 +93,8 @@ def rescore(book: Book) -> None:
         books.changed(book.user_id, book.kind, book.currency)
 
 
-def outdated() -> QuerySet[Book]:
-    return Book.objects.filter(Q(*(test() for test in OUTDATED), _connector=Q.OR))
+def outdated(tests: list[Callable[[], Q]] = OUTDATED) -> QuerySet[Book]:
+    return Book.objects.filter(Q(*(test() for test in tests), _connector=Q.OR))
 
 
 @receiver(swept)

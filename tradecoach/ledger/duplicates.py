@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from decimal import Decimal
+from itertools import chain
 from typing import NamedTuple
 
 from .activity import FILL, OPEN, Activity, Kind, Precision, chronological
@@ -204,9 +205,17 @@ _RULES: list[tuple[_Key, Precision | None]] = [
 ]
 
 
+def _marks(rows: list[Activity]) -> set[object]:
+    """Under every rule, two rows that are one share a day, a minute or an id."""
+    marks = ((row.day, row.time.timestamp() // 60, row.order_id, row.execution_id, row.position_id) for row in rows)
+    return set(chain.from_iterable(marks)) - {""}
+
+
 def _overlap(known: list[Activity], rows: list[Activity]) -> list[_Pair]:
     """Pair rows with known ones. Each is used once, so twins count as often as either side has them."""
     pairs: list[_Pair] = []
+    if not known or not rows or _marks(known).isdisjoint(_marks(rows)):
+        return pairs
     old, new = dict.fromkeys(known), dict.fromkeys(rows)
 
     def claim(found: Iterable[_Pair]) -> None:
