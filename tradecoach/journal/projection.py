@@ -35,12 +35,11 @@ class Facts(NamedTuple):
 
 
 class Projection:
-    def __init__(self, account: Account, ledger: Ledger, merged: Merged, imports: dict[str, int]) -> None:
-        """`imports` gives, for each row's key, an import that has the row."""
+    def __init__(self, account: Account, ledger: Ledger, merged: Merged, places: steps.Places) -> None:
         self._zone, self._futures_day = account.zone, account.futures_day
         used = {row.instrument for row in merged.activities} | {row.target for row in merged.activities if row.target}
         self._instruments = instrument_ids(account, used)
-        self._steps = steps.Writer(account.timezone, self._instruments, imports)
+        self._steps = steps.Writer(account.timezone, self._instruments, places)
         self._label: Callable[[Instrument], str] = cache(attrgetter("label"))
         self._aliases: dict[Activity, set[str]] = defaultdict(set)
         for duplicate, winner in merged.duplicates.items():

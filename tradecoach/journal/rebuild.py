@@ -59,13 +59,13 @@ def rebuild(account: Account, currency: str, starts: Starts) -> Facts:
     """The matching happens outside the write transaction. A write that it misses has queued another rebuild."""
     merged, stored = history_from(account, currency, starts)
     ledger = fifo.build(merged.activities, import_string(settings.COST_REPLAY))
-    imports = {
-        row.key: source
+    places = {
+        row.key: (source, row.line)
         for source, activities in reversed((stored.sources | stored.typed).items())
         for row in activities
     }
-    imports |= {row.key: source for source, row in stored.replacements.items()}
-    projection = Projection(account, ledger, merged, imports)
+    places |= {row.key: (source, row.line) for source, row in stored.replacements.items()}
+    projection = Projection(account, ledger, merged, places)
     for row in _suspected_splits(account, merged.activities):
         projection.tables[SuspectedSplit].add(row)
     with transaction.atomic():

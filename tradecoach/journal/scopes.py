@@ -14,7 +14,8 @@ from django.db.models import F, Max, Min, QuerySet
 from tradecoach.ledger.activity import Activity, Kind
 
 from . import bulk
-from .models import Account, Gap, Import, OpenPosition, SourceRow, Trade
+from .history import SUPPLIED_LOT
+from .models import Account, Gap, Import, OpenPosition, Origin, SourceRow, Trade
 from .rows import MOST_UNDERLYINGS, Starts
 
 # A delivery pairs with its option four days away, and a duplicate or a time zone moves a row by a day.
@@ -110,8 +111,14 @@ def _flat_days(account: Account, currency: str, days: dict[str, date]) -> dict[s
 
 
 def _reached_across(account: Account, currency: str, cuts: Mapping[str, date]) -> set[str]:
-    """Underlyings with missing history, a late edit or cancellation, or an order on both sides of the cut."""
+    """Underlyings with missing or supplied history, a late edit or cancellation, or an order on both sides of the cut."""
     names = set(Gap.objects.filter(account=account, currency=currency).values_list("underlying", flat=True))
+    # A supplied lot gives way to fills a month from it. The account is checked here, so that imports lead the query.
+    typed = SourceRow.objects.filter(source__in=Import.objects.filter(user_id=account.user_id, origin=Origin.TYPED))
+    lots = typed.filter(execution_id__startswith=SUPPLIED_LOT).values_list(
+        "instrument__account", "instrument__underlying"
+    )
+    names.update(name for owner, name in lots if owner == account.pk)
     rows = _rows(account, currency, cuts).filter(day__gte=min(cuts.values()) - REACH)
     rows = rows.annotate(name=F("instrument__underlying"))
     orders, changes = set(), (SourceRow.Role.VOID, SourceRow.Role.REPLACEMENT)

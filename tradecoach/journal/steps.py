@@ -14,26 +14,27 @@ from tradecoach.ledger.positions import Step
 
 from . import stamps
 
+Places = Mapping[str, tuple[int, int]]  # by a row's key: an import that has it, and its line there
+
 
 class Writer:
     """The text is the account's time zone, then a line for each step."""
 
-    def __init__(self, zone: str, instruments: Mapping[Instrument, int], imports: Mapping[str, int]) -> None:
-        """`imports` gives, for each row's key, an import that has the row."""
-        self._zone, self._imports = zone, imports
+    def __init__(self, zone: str, instruments: Mapping[Instrument, int], places: Places) -> None:
+        self._zone, self._places = zone, places
         self._named = cache(lambda instrument: f"{instruments.get(instrument)}|{' '.join(instrument.label.split())}")
 
     def to_text(self, steps: list[Step]) -> str:
-        lines, imports, named = [self._zone], self._imports, self._named
+        lines, places, named = [self._zone], self._places, self._named
         for step in steps:
             at, change = step.activity, step.change
-            is_fill = at.kind is FILL
+            is_fill, (source, line) = at.kind is FILL, places[at.key]
             when = stamps.of_day(at.day) if at.precision is DAY else stamps.in_utc(at.time)
             # A step can be a part of its fill, and it takes the whole to replay its cost.
             is_whole = at.rate is None and change.copy_abs() == at.quantity
             whole = "" if is_whole else f"{at.quantity!s} {at.cost!s} {at.rate or ''!s}"
             lines.append(
-                f"{at.key}|{imports[at.key]}|{at.line}|{'' if is_fill else at.kind}|{when}|{change!s}"
+                f"{at.key}|{source}|{line}|{'' if is_fill else at.kind}|{when}|{change!s}"
                 f"|{step.price!s}|{step.cost!s}|{step.pnl!s}|{'e' if at.lacks_costs else ''}|{whole}"
                 f"|{named(at.instrument if is_fill else step.instrument)}"
             )

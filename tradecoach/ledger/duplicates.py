@@ -58,11 +58,13 @@ def merge(sources: Sequence[Source]) -> Merged:
 
 
 def _contest(sources: Sequence[Source]) -> Callable[[Activity], bool]:
-    """Only a row within a day of another statement, or with an id of such a row, can have a duplicate."""
+    """Only a row within a day of another statement, with such a row's id, or of a shared order can have a twin."""
     reach = Counter(near for rows in sources for near in {d + by for d in {row.day for row in rows} for by in _AROUND})
     days = {day for day, statements in reach.items() if statements > 1}
     close = [row for rows in sources for row in rows if row.day in days]
     ids = {name for row in close for name in (row.order_id, row.execution_id, row.position_id) if name}
+    orders = Counter(chain.from_iterable({row.order_id for row in rows} for rows in sources))
+    ids.update(order for order, statements in orders.items() if order and statements > 1)
     return lambda row: row.day in days or row.order_id in ids or row.execution_id in ids or row.position_id in ids
 
 

@@ -32,8 +32,12 @@ def _note_rebuild(upload: Import, account: Account) -> None:
     found = own.values_list("instrument__currency", "instrument__underlying").annotate(
         Min("day"), Min("instrument__expiry"), others=Count("pk", filter=~Q(kind=FILL, role=""))
     )
+    # They may also have stood for an earlier row of their order in another statement.
+    orders = SourceRow.objects.filter(order_id__in=own.exclude(order_id="").values("order_id")).exclude(source=upload)
+    firsts = orders.values_list("instrument__account", "instrument__underlying").annotate(Min("day"))
+    earlier = {name: day for owner, name, day in firsts if owner == account.pk}
     touched = {
-        Scope(currency, name): None if others else min(day, expiry or day)
+        Scope(currency, name): None if others else min(day, expiry or day, earlier.get(name, day))
         for currency, name, day, expiry, others in found
     }
     whole = [scope.underlying for scope, day in touched.items() if day is None][:MOST_UNDERLYINGS]

@@ -1,0 +1,39 @@
+"""Changes that reach further back than their own days."""
+
+from tests.support.histories import csv
+from tradecoach.journal.models import Gap, OpenPosition, Trade
+
+HEADER = "time,symbol,side,quantity,price,order_id,execution_id"
+OTHER = "2024-01-02 10:00,PEP,buy,1,1\n2024-01-03 10:00,PEP,sell,1,1\n"
+ORDER = "2024-03-01 10:00:00,KO,buy,10,60,o1\n"
+EXECUTIONS = "2024-03-15 10:00:00,KO,buy,4,60,o1,x:1\n2024-03-18 10:00:00,KO,buy,6,60,o1,x:2"
+
+
+def test_a_supplied_lot_returns_when_the_real_one_is_undone(trader):
+    trader.upload(csv(OTHER + "2024-03-20 10:00,KO,sell,10,60,,close"))
+    lot = {"day": "2024-02-15", "quantity": "10", "price": "55", "costs": "0"}
+    trader.send(f"/trades/loose-ends/{Gap.objects.get().key}/lot/", lot)
+    real = trader.upload(csv("2024-03-01 10:00,KO,buy,10,54"))
+    assert trader.audit()["realized_pnl"] == "60.00"
+    trader.undo(real)
+    assert trader.audit()["realized_pnl"] == "50.00"
+
+
+def test_an_order_returns_when_its_later_executions_are_undone(trader):
+    trader.upload(csv(OTHER + ORDER + "2024-03-18 15:00:00,KO,sell,10,61,o2", HEADER))
+    trader.undo(trader.upload(csv(EXECUTIONS, HEADER), overlap="different"))
+    assert (trader.audit()["realized_pnl"], OpenPosition.objects.count()) == ("10.00", 0)
+
+
+def test_an_order_counts_once_though_its_executions_came_weeks_later(trader):
+    trader.upload(csv(OTHER + ORDER + "2024-03-25 10:00:00,KO,sell,10,61,o2", HEADER))
+    trader.upload(csv(EXECUTIONS, HEADER), overlap="different")
+    assert (trader.audit()["realized_pnl"], OpenPosition.objects.count()) == ("10.00", 0)
+
+
+def test_a_fill_in_two_statements_cites_its_own_line_of_the_first(trader):
+    both = "2024-03-10 10:00:00,KO,buy,4,60\n"
+    first = trader.upload(csv("2024-03-01 10:00:00,KO,buy,1,60\n2024-03-02 10:00:00,KO,buy,2,60\n" + both))["id"]
+    second = trader.upload(csv(both + "2024-03-11 10:00:00,KO,sell,7,60"))["id"]
+    cited = [(step["import"], step["line"]) for step in Trade.objects.get().steps]
+    assert cited == [(first, 2), (first, 3), (first, 4), (second, 3)]
