@@ -111,7 +111,7 @@ def _flat_days(account: Account, currency: str, days: dict[str, date]) -> dict[s
 
 
 def _reached_across(account: Account, currency: str, cuts: Mapping[str, date]) -> set[str]:
-    """Underlyings with missing or supplied history, a late edit or cancellation, or an order on both sides of the cut."""
+    """Underlyings with missing or supplied history, a late edit or cancellation, or an order across the cut."""
     names = set(Gap.objects.filter(account=account, currency=currency).values_list("underlying", flat=True))
     # A supplied lot gives way to fills a month from it. The account is checked here, so that imports lead the query.
     typed = SourceRow.objects.filter(source__in=Import.objects.filter(user_id=account.user_id, origin=Origin.TYPED))
