@@ -40,7 +40,7 @@ def test_below_the_gates_pages_show_progress_and_the_trades_own_data(trader):
     assert "1 of 30 closed trades" in trader.page("/readiness/")
     assert "1 of 10 closed round-trips" in trader.page("/coach/")
     page = trader.page(f"/trades/{trader.trades()[0]['id']}/")
-    assert "KO Sell −10 at 61.00 Costs $0.00 5 Mar 2024 −10 61.00 $0.00 +$10.00 line 3" in page
+    assert "KO Sold −10 at 61.00 Costs $0.00 5 Mar 2024 −10 61.00 $0.00 +$10.00 line 3" in page
     assert "order within a day is unknown" in page
 
 
