@@ -6,9 +6,9 @@ from datetime import datetime
 from decimal import Decimal
 from functools import cached_property
 from operator import attrgetter
-from statistics import median
 
 from tradecoach.ledger.facts import TripFacts
+from tradecoach.ledger.medians import median
 from tradecoach.ledger.money import ZERO
 
 from .paths import Path

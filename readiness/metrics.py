@@ -15,6 +15,7 @@ from tradecoach.ledger.activity import SAME_DAY_HOLD, Activity
 from tradecoach.ledger.facts import TradeFacts
 from tradecoach.ledger.futures import CONTRACTS, MICROS
 from tradecoach.ledger.instruments import Asset
+from tradecoach.ledger.medians import middle
 from tradecoach.ledger.money import GRAIN, ONE, ZERO, cents, shown_ratio, shown_score, total
 from tradecoach.ledger.notes import Note
 
@@ -83,8 +84,8 @@ def hold_ratio(losses: timedelta, wins: timedelta) -> Decimal:
 
 
 def median_hold(holds: Iterable[timedelta]) -> timedelta:
-    ordered = sorted(holds)
-    return (ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
+    lower, upper = middle(list(holds))
+    return (lower + upper) / 2
 
 
 # Replayed cost, gross P&L, underlying, strategy, the hold in microseconds of a win and of a loss (else zero),

@@ -33,24 +33,27 @@ def size_test(history: History) -> Callable[[TripFacts], bool]:
 
 
 def observe(history: History) -> Observation | None:
-    after_a_loss, is_big = loss_test(history), size_test(history)
-    after: list[TripFacts] = []
-    others: list[TripFacts] = []
-    for trip in history.trips:
-        (after if after_a_loss(trip) else others).append(trip)
-    big_after, big_others = list(filter(is_big, after)), sum(map(is_big, others))
+    trips, after_a_loss, is_big = history.trips, loss_test(history), size_test(history)
+    big_after: list[TripFacts] = []
+    after = big_others = 0
+    for trip in trips:
+        if after_a_loss(trip):
+            after += 1
+            if is_big(trip):
+                big_after.append(trip)
+        else:
+            big_others += is_big(trip)
+    others = len(trips) - after
     if len(big_after) < MIN_ENTRIES:
         return None
-    rate = share("Share that were big, after a loss", len(big_after), len(after))
-    least = share(f"{RATE_RATIO} × the share at other times", RATE_RATIO * big_others, len(others))
+    rate = share("Share that were big, after a loss", len(big_after), after)
+    least = share(f"{RATE_RATIO} × the share at other times", RATE_RATIO * big_others, others)
     return Observation(
-        conditions=[
-            Condition(rate, "at least", least, len(big_after) * len(others) >= RATE_RATIO * big_others * len(after))
-        ],
+        conditions=[Condition(rate, "at least", least, len(big_after) * others >= RATE_RATIO * big_others * after)],
         figures=[
             count("Big entries after a loss", len(big_after)),
             rate,
-            share("Share that were big, otherwise", big_others, len(others)),
+            share("Share that were big, otherwise", big_others, others),
         ],
         evidence=[(trip, -trip.pnl) for trip in big_after],
     )

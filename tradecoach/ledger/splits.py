@@ -3,21 +3,24 @@
 A halved price alone is no sign, since shares do halve. The quantities or the strikes must agree with it.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, islice, pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 from . import cancellations, fifo, instruments
 from .activity import CLOSE, DAY, FILL, SELL, Activity, Kind, in_order
-from .instruments import Asset, Instrument
+from .instruments import OPTION, SHARE, Asset, Instrument
 from .money import CENT, ONE, ZERO, plain, rounded
 
 _RATIOS = [Decimal(n) for n in (2, 3, 4, 5, 6, 7, 8, 10, 15, 20, 25, 30, 40, 50, 100)]
 _DRIFT = Decimal("1.3")  # how far the price may have moved by itself
 _MOST_OPEN_OPTIONS = 100
+_KIND = attrgetter("kind")
 
 
 class Suspected(NamedTuple):
@@ -37,22 +40,17 @@ class Suspected(NamedTuple):
 
 def suspect(activities: Iterable[Activity], held: Mapping[str, Decimal]) -> list[Suspected]:
     """In one account's history. `held` has the closing positions that a statement gives, by instrument key."""
-    groups: dict[tuple[str, str], list[Activity]] = {}
-    assets = Asset.SHARE, Asset.OPTION
-    for row in cancellations.apply(list(activities)):
-        if row.instrument.asset in assets:
-            groups.setdefault((row.instrument.underlying, row.instrument.currency), []).append(row)
-    found, renamed = [], Kind.SYMBOL_CHANGE
-    for (underlying, currency), rows in sorted(groups.items()):
-        if not any(row.kind is renamed and not row.instrument.right for row in rows):
+    groups: dict[tuple[str, str], tuple[list[Activity], list[Activity]]] = defaultdict(lambda: ([], []))
+    for row in in_order(cancellations.apply(list(activities))):
+        instrument = row.instrument
+        if instrument.asset is SHARE or instrument.asset is OPTION:
+            groups[instrument.underlying, instrument.currency][instrument.asset is OPTION].append(row)
+    found: list[Suspected] = []
+    for (underlying, currency), (shares, options) in sorted(groups.items()):
+        if Kind.SYMBOL_CHANGE not in map(_KIND, shares):
             share = instruments.share(underlying, currency)
-            rows = in_order(rows)
-            shares = _in_todays_shares([row for row in rows if not row.instrument.right])
-            options = [row for row in rows if row.instrument.right]
-            if one := next(_in_shares(share, shares, held.get(share.key)), None) or next(
-                _in_options(share, options), None
-            ):
-                found.append(one)
+            in_shares = _in_shares(share, _in_todays_shares(shares), held.get(share.key))
+            found += islice(chain(in_shares, _in_options(share, options)), 1)
     return found
 
 
