@@ -10,6 +10,7 @@ from django.http import QueryDict
 
 from tradecoach.ledger.activity import BUY, SELL
 from tradecoach.ledger.instruments import Asset, ticker
+from tradecoach.web.widgets import Input, Select
 
 from . import bands, labels
 from .models import Account, AccountKind, Trade
@@ -26,7 +27,9 @@ SORTS = {"opened": "opened_at", "closed": "closed_at", "symbol": "underlying", "
 
 
 def _choice(label: str, choices: Any, help_text: str = "") -> forms.ChoiceField:
-    return forms.ChoiceField(label=label, choices=[("", "Any"), *choices], required=False, help_text=help_text)
+    return forms.ChoiceField(
+        label=label, choices=[("", "Any"), *choices], required=False, help_text=help_text, widget=Select
+    )
 
 
 def _band(label: str, names: Sequence[str]) -> forms.ChoiceField:
@@ -34,7 +37,7 @@ def _band(label: str, names: Sequence[str]) -> forms.ChoiceField:
 
 
 def _text(label: str, help_text: str) -> forms.CharField:
-    return forms.CharField(label=label, max_length=200, required=False, help_text=help_text)
+    return forms.CharField(label=label, max_length=200, required=False, help_text=help_text, widget=Input)
 
 
 def _day(label: str) -> forms.DateField:
@@ -43,7 +46,7 @@ def _day(label: str) -> forms.DateField:
         label=label,
         required=False,
         input_formats=["%Y-%m-%d"],
-        widget=forms.DateInput({"type": "date"}),
+        widget=Input({"type": "date"}),
         help_text=meaning,
     )
 

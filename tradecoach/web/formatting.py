@@ -2,10 +2,10 @@
 
 from datetime import date, timedelta
 from decimal import Decimal
+from html import escape
 from typing import Protocol
 
 from django import template
-from django.utils.html import format_html
 from django.utils.safestring import mark_safe
 
 from tradecoach.ledger.activity import SAME_DAY_HOLD
@@ -27,7 +27,10 @@ def currency_sign(currency: str) -> str:
 
 @register.filter
 def money(amount: Number, currency: str = "USD") -> str:
-    shown = cents(Decimal(amount))
+    return _in_currency(cents(Decimal(amount)), currency)
+
+
+def _in_currency(shown: Decimal, currency: str) -> str:
     return f"{'−' if shown < 0 else ''}{currency_sign(currency)}{abs(shown):,}"
 
 
@@ -37,7 +40,8 @@ def pnl(amount: Number, currency: str) -> str:
     shown = cents(Decimal(amount))
     tone = "gain" if shown > 0 else "loss" if shown < 0 else "flat"
     tone += " long" if abs(shown) >= 10**6 or (currency not in _SIGNS and abs(shown) >= 1000) else ""
-    return format_html('<span class="pnl {}">{}{}</span>', tone, "+" if shown > 0 else "", money(shown, currency))
+    text = "+" * (shown > 0) + _in_currency(shown, currency)
+    return mark_safe(f'<span class="pnl {tone}">{escape(text)}</span>')
 
 
 @register.filter

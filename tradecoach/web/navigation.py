@@ -1,5 +1,7 @@
 """Template tags for the page's shell."""
 
+from functools import cache
+
 from django import template
 from django.template import Context
 from django.urls import reverse
@@ -10,6 +12,11 @@ register = template.Library()
 
 @register.simple_tag
 def icon(name: str) -> str:
+    return _icon(name)
+
+
+@cache
+def _icon(name: str) -> str:
     return format_html('<svg class="icon" aria-hidden="true"><use href="#i-{}"/></svg>', name)
 
 
