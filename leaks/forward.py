@@ -9,6 +9,7 @@ from itertools import compress, count
 from operator import attrgetter, is_not
 from typing import NamedTuple
 
+from tradecoach import memory
 from tradecoach.ledger.facts import TripFacts
 
 from .coach import check
@@ -16,7 +17,6 @@ from .detectors.base import Detector
 from .history import History
 
 MIN_NEWER = 5
-_WORTH_KEEPING = 2000  # round-trips
 
 
 class Window(NamedTuple):
@@ -44,7 +44,7 @@ class _Lines:
             f"{t.closed_at.timestamp()} {t.hold.total_seconds()} {t.gross:.6f} {t.pnl:.6f} {t.notional:.6f}"
             for t in trips[same:]
         ]
-        if len(trips) >= _WORTH_KEEPING:
+        if len(trips) >= memory.WORTH_KEEPING:
             self._latest = trips, lines
         return lines
 

@@ -63,7 +63,7 @@ def overview(book: Book | None) -> dict[str, Any] | None:
 def _with_trips(book: Book, evidence: list[str]) -> list[dict[str, Any]]:
     """A round-trip can be gone for the moment between a rebuild and its scores."""
     parts = {key: int(count) * CENT for key, count in map(str.split, evidence)}
-    trips = {trip.key: trip for trip in RoundTrip.objects.of(book).filter(key__in=parts)}
+    trips = {trip.key: trip for trip in RoundTrip.objects.of(book).with_keys(parts)}
     return [{"trip": trips[key], "part": part} for key, part in parts.items() if key in trips]
 
 

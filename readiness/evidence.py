@@ -1,25 +1,29 @@
-"""The trades behind each metric, and its chart. Both are worked out on request."""
+"""The score over time, and the trades and chart behind each metric. Each is worked out when it is first asked for."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import date, datetime, timedelta
 from decimal import Decimal
+from functools import partial
 from itertools import accumulate
 from typing import Any, NamedTuple
 
 from django.http import HttpRequest
 
-from tradecoach.journal import entries
+from tradecoach.journal import bulk, entries
 from tradecoach.journal.models import Book, Entry, Trade
-from tradecoach.journal.pages import page_of
+from tradecoach.journal.pages import PAGE_SIZE, page_of
+from tradecoach.journal.studies import Result, Study
 from tradecoach.ledger.facts import TradeFacts
 from tradecoach.ledger.money import cents, settle, total
 from tradecoach.web import charts
 
-from . import metrics, replay
+from . import metrics, replay, spread
 
 MOST_BARS = 12
 MOST_DOTS = 300
+_COSTS = "cost_resilience"
+_COSTS_TO_A_PAGE = 20  # each comes with its fills
 
 
 class Scored(NamedTuple):
@@ -30,38 +34,60 @@ class Scored(NamedTuple):
     facts: TradeFacts
 
 
-def scored(book: Book) -> list[Scored]:
-    """The closed trades that count, in the order they closed."""
-    written = entries.written_notes(Entry.objects.filter(account__user_id=book.user_id, account__kind=book.kind))
+def scored(book: Book, keys: Sequence[str] | None = None) -> list[Scored]:
+    """The closed trades that count, or those of them with these keys, in the order they closed."""
     closed = Trade.objects.scored_in(book).filter(status=Trade.Status.CLOSED).order_by("closed_on", "opened_at", "key")
-    rows = closed.values_list(*Scored._fields[:-1], "imported_note", *TradeFacts._fields[:-1])
+    noted = Entry.objects.filter(account__user_id=book.user_id, account__kind=book.kind)
+    if keys is not None:
+        closed, noted = closed.with_keys(keys), noted.filter(trade_key__in=keys)
+    written = entries.written_notes(noted)
+    rows = bulk.select(closed, *Scored._fields[:-1], "imported_note", *TradeFacts._fields[:-1])
     return [
         Scored(key, title, opened_at, closed_on, TradeFacts._make([*facts, entries.effective(written, key, imported)]))
         for key, title, opened_at, closed_on, imported, *facts in rows
     ]
 
 
+def _history(book: Book) -> Result:
+    points = spread.history([(trade.closed_on, trade.facts) for trade in scored(book)])
+    series = [("Score", "series-1", [(day.isoformat(), score) for day, _, score in points])]
+    return charts.plot("lines", series, "", levels=[("Live-ready", metrics.LIVE_READY)], y_range=(0, 102))
+
+
+def _study(name: str, book: Book) -> Result:
+    trades = scored(book)
+    shown, context = _EVIDENCE[name](trades, book.currency) if trades else ([], {})
+    keys = [trade.key for trade in shown]
+    if name == _COSTS:
+        parts = settle({trade.key: trade.facts.replayed for trade in trades})
+        context["parts"] = [str(parts[key]) for key in keys]
+    return context | {"keys": keys}
+
+
 def behind(request: HttpRequest, book: Book, name: str) -> dict[str, Any]:
     """For a metric's page: `chart`, `caption`, `heading` and a `page` of trades."""
-    trades = scored(book)
-    if not trades:
-        return {}
-    shown, context = _EVIDENCE[name](trades, book.currency)
-    page = page_of(request, shown)
-    if name == "cost_resilience":
-        parts = settle({trade.key: trade.facts.replayed for trade in trades})
-        stored = Trade.objects.scored_in(book).filter(key__in=[trade.key for trade in page]).defer("row_keys")
-        fills = replay.fills_of(list(stored))
-        context["replayed"] = [
-            {
-                "trade": trade,
-                "cost": parts[trade.key],
-                "pnl": trade.facts.gross - trade.facts.replayed,
-                "fills": fills.get(trade.key, []),
-            }
-            for trade in page
-        ]
-    return context | {"page": page}
+    found = STUDIES[name].of(request, book)
+    if found is None:
+        return {"is_unstudied": True}
+    page = page_of(request, found["keys"], _COSTS_TO_A_PAGE if name == _COSTS else PAGE_SIZE)
+    keys = list(page)
+    # A trade can be gone for the moment between a rebuild and its scores.
+    trades = {trade.key: trade for trade in scored(book, keys)}
+    page.object_list = [trades[key] for key in keys if key in trades]
+    if name != _COSTS:
+        return found | {"page": page}
+    parts = dict(zip(keys, found["parts"][page.start_index() - 1 :], strict=False))
+    fills = replay.fills_of(list(Trade.objects.scored_in(book).with_keys(keys).defer("row_keys")))
+    replayed = [
+        {
+            "trade": trade,
+            "cost": Decimal(parts[trade.key]),
+            "pnl": trade.facts.gross - trade.facts.replayed,
+            "fills": fills.get(trade.key, []),
+        }
+        for trade in page
+    ]
+    return found | {"page": page, "replayed": replayed}
 
 
 Evidence = tuple[list[Scored], dict[str, Any]]
@@ -79,7 +105,11 @@ def _costs(trades: list[Scored], currency: str) -> Evidence:
         "chart": charts.plot("lines", [("As recorded", "series-2", raw), ("Replayed", "series-1", replayed)], currency),
         "caption": "P&L with the costs on the statement, and with each fill priced again.",
         "heading": "Fill by fill, costliest trade first",
-        "totals": {"gross": total(t.facts.gross for t in trades), "raw": raw[-1][1], "replayed": replayed[-1][1]},
+        "totals": {
+            "gross": str(total(trade.facts.gross for trade in trades)),
+            "raw": str(raw[-1][1]),
+            "replayed": str(replayed[-1][1]),
+        },
     }
 
 
@@ -127,9 +157,11 @@ def _rule_breaks(trades: list[Scored], currency: str) -> Evidence:
 
 
 _EVIDENCE: dict[str, Callable[[list[Scored], str], Evidence]] = {
-    "cost_resilience": _costs,
+    _COSTS: _costs,
     "ticker_concentration": lambda trades, _: _concentration(trades, lambda facts: facts.underlying, "underlying"),
     "strategy_concentration": lambda trades, _: _concentration(trades, lambda f: f.strategy.casefold(), "strategy"),
     "hold_time": _holds,
     "rule_discipline": _rule_breaks,
 }
+STUDIES = {name: Study(name, partial(_study, name)) for name in _EVIDENCE}
+HISTORY = Study("readiness-history", _history)

@@ -3,10 +3,14 @@ from typing import Any
 from django.db.models import Q
 from django.dispatch import receiver
 
+from tradecoach.jobs.queue import register
 from tradecoach.journal.scoring import OUTDATED, Save, Snapshot, book_changed
 
-from . import metrics
+from . import evidence, metrics
 from .models import ReadinessScore
+
+for study in (evidence.HISTORY, *evidence.STUDIES.values()):
+    register(study.job)
 
 OUTDATED.append(lambda: Q(kind="paper", readiness__isnull=False) & ~Q(readiness__version=metrics.VERSION))
 

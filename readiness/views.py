@@ -5,10 +5,9 @@ from django.shortcuts import render
 
 from tradecoach.journal import books
 from tradecoach.journal.models import AccountKind, Book
-from tradecoach.journal.pages import current_book, live, remembered, show
+from tradecoach.journal.pages import current_book, live, show
 from tradecoach.ledger.futures import CONTRACTS, MICROS
 from tradecoach.users.services import signed_in
-from tradecoach.web import charts
 
 from . import evidence, examples, metrics, spread
 from .models import ReadinessScore
@@ -40,16 +39,11 @@ def readiness(request: HttpRequest) -> HttpResponse:
     book = current_book(request)
     paper_book = books.of_user(signed_in(request)).filter(kind=AccountKind.PAPER).first()
     score = overview(book)
-    context = {"readiness": score, "paper_book": paper_book}
+    context: dict[str, Any] = {"readiness": score, "paper_book": paper_book}
     if book and score and score["score"] is not None:
-        context["chart"] = remembered(book, "readiness-history", lambda: _history(book))
+        context["chart"] = chart = evidence.HISTORY.of(request, book)
+        context["is_unstudied"] = chart is None
     return show(request, "readiness/readiness.html", book, context)
-
-
-def _history(book: Book) -> dict[str, Any]:
-    points = spread.history([(trade.closed_on, trade.facts) for trade in evidence.scored(book)])
-    series = [("Score", "series-1", [(day.isoformat(), score) for day, _, score in points])]
-    return charts.plot("lines", series, "", levels=[("Live-ready", metrics.LIVE_READY)], y_range=(0, 102))
 
 
 @live

@@ -1,8 +1,10 @@
-"""Keeping the garbage collector out of work that builds many objects and frees none."""
+"""Memory in work on a long history: what is worth keeping, and holding off the garbage collector."""
 
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+WORTH_KEEPING = 2000  # trades or round-trips of a book, for a process to keep what it made of them
 
 
 @contextmanager

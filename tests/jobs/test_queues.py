@@ -20,7 +20,7 @@ def drain(name):
 
 
 def test_no_step_of_a_large_upload_is_ahead_of_anyones_scores(trader, stranger, monkeypatch):
-    monkeypatch.setattr(books, "_LARGE", 2)
+    monkeypatch.setattr(books, "LARGE", 2)
     stranger.upload(csv("2024-03-01,KO,buy,1,60\n2024-03-04,KO,sell,1,61"))
     entry, account = f"/api/v1/trades/{stranger.trades()[0]['id']}/entry/", trader.account()
     monkeypatch.setattr("tests.support.trader.work", lambda: None)

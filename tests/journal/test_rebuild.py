@@ -6,15 +6,15 @@ from django.db import transaction
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from leaks import forward
 from tests.support.histories import EXAMPLE, EXAMPLE_AUDIT, assert_agrees, audit_of, csv
 from tests.support.samples import sample
 from tests.support.strategies import as_csv, cut_up, histories
 from tests.support.trader import work
+from tradecoach import memory
 from tradecoach.jobs import runner
 from tradecoach.jobs.models import Job
 from tradecoach.jobs.queue import KINDS
-from tradecoach.journal import books, handover, recall, scopes
+from tradecoach.journal import books, handover, scopes
 from tradecoach.journal.importing import receiving
 from tradecoach.journal.importing.undo import undo
 from tradecoach.journal.models import Gap, OpenPosition, PendingRebuild, Realized, RoundTrip, Trade
@@ -96,8 +96,7 @@ def test_a_worker_that_remembers_a_book_scores_it_as_a_fresh_one_would(trader, s
         return user.audit()
 
     fresh = history(stranger)
-    monkeypatch.setattr(recall, "_WORTH_KEEPING", 1)
-    monkeypatch.setattr(forward, "_WORTH_KEEPING", 1)
+    monkeypatch.setattr(memory, "WORTH_KEEPING", 1)
     assert history(trader) == fresh
     assert fresh["findings"]
     assert_agrees(fresh, EXAMPLE_AUDIT)
@@ -140,7 +139,7 @@ def test_large_rebuilds_wait_with_the_imports_and_small_ones_with_the_scores(tra
         work()
         return found
 
-    monkeypatch.setattr(books, "_LARGE", 50)
+    monkeypatch.setattr(books, "LARGE", 50)
     large, small = trader.upload(EXAMPLE.read_bytes()), trader.upload(csv(KO))
     trader.api.delete(f"/api/v1/imports/{small['id']}/")
     assert [str(part.since) for part in PendingRebuild.objects.all()] == ["2024-03-04"]
@@ -164,7 +163,7 @@ def test_rows_that_are_handed_over_give_what_stored_ones_give(
         assert account.pk in handover._waiting
         return upload
 
-    monkeypatch.setattr(handover, "_WORTH_IT", 0)
+    monkeypatch.setattr(handover, "LARGE", 0)
     monkeypatch.setattr(handover, "_waiting", {})
     account = trader.user.accounts.create(name="Main", kind="paper")
     undo(stored())

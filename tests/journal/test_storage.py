@@ -1,4 +1,4 @@
-from datetime import UTC
+from datetime import UTC, date
 from importlib import import_module
 from zoneinfo import ZoneInfo
 
@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from tests.support.histories import EXAMPLE, csv
 from tests.support.trader import work
-from tradecoach.journal import bulk, stamps
-from tradecoach.journal.models import RoundTrip, SourceRow, Trade
+from tradecoach.journal import bulk, rows, stamps
+from tradecoach.journal.models import Instrument, RoundTrip, SourceRow, Trade
 
 
 @given(st.datetimes(timezones=st.sampled_from([UTC, ZoneInfo("Asia/Kolkata")])), st.booleans())
@@ -35,8 +35,8 @@ def test_columns_read_back_as_the_orm_reads_them(trader):
     trader.upload(csv('2024-03-04 10:00:00.25,%s|?,buy,0.000000001,1e3,"a ""b"" \\ ✓ [1]"', header))
     for model in (SourceRow, Trade, RoundTrip):
         names = [field.attname for field in model._meta.concrete_fields if field.name != "pnl_rank"]
-        rows = model.objects.order_by("-pk")
-        assert bulk.select(rows, *names) == list(rows.values_list(*names)) != []
+        found = model.objects.order_by("-pk")
+        assert bulk.select(found, *names) == list(found.values_list(*names)) != []
     assert [step["instrument"] for step in Trade.objects.latest("pk").steps] == ["%S|?"]
 
 
@@ -48,3 +48,26 @@ def test_the_migration_that_drops_trades_has_them_built_again(trader):
     assert trader.audit()["stale"]
     work()
     assert (trader.audit(), trader.trades(tag="no-plan")) == before
+
+
+def test_identical_fills_have_their_own_keys_however_a_file_is_cut_up(trader, monkeypatch):
+    def keys():
+        upload = trader.upload(csv("2024-03-04,KO,buy,1,60\n" * 5))
+        found = list(SourceRow.objects.order_by("line").values_list("key", flat=True))
+        trader.undo(upload)
+        return found
+
+    whole = keys()
+    monkeypatch.setattr(rows, "_AT_ONCE", 2)
+    monkeypatch.setattr(bulk, "_ROWS_TO_A_STATEMENT", 2)
+    assert keys() == whole
+    assert len(set(whole)) == 5
+
+
+def test_an_instrument_knows_its_last_day_whatever_order_its_rows_came_in(trader):
+    for day in ("2024-03-04", "2024-09-04", "2024-01-04"):
+        trader.upload(csv(f"{day},KO,buy,1,60"))
+    assert str(Instrument.objects.get().last_day) == "2024-09-04"
+    Instrument.objects.update(last_day=date.max)
+    import_module("tradecoach.journal.migrations.0004_fill_outlines").note_last_days(apps, None)
+    assert str(Instrument.objects.get().last_day) == "2024-09-04"

@@ -44,7 +44,10 @@ def test_each_metric_opens_to_its_trades(trader):
     for name in ("ticker_concentration", "strategy_concentration", "rule_discipline"):
         assert shown[name]["page"].paginator.count == shown[name]["row"]["workings"]["count"]
     costs = shown["cost_resilience"]
-    assert sum(one["cost"] for one in costs["replayed"]) == Decimal(costs["row"]["workings"]["replayed"])
+    pages = [trader.web.get("/readiness/cost_resilience/", {"page": at}) for at in costs["page"].paginator.page_range]
+    assert sum(one["cost"] for page in pages for one in page.context["replayed"]) == Decimal(
+        costs["row"]["workings"]["replayed"]
+    )
     assert trader.web.get("/readiness/").context["chart"]["data"][0]["y"][-1] == EXAMPLE_AUDIT["readiness"]["score"]
     assert trader.web.get("/readiness/luck/").status_code == 404
 

@@ -42,13 +42,18 @@ def register(kind: JobKind) -> None:
     KINDS[kind.name] = kind
 
 
-def enqueue(kind: str, subject: int, *, lock: str) -> None:
-    """Call this in the transaction that makes the work necessary."""
+def enqueue(kind: str, subject: int, *, lock: str, at_leisure: bool = False) -> None:
+    """Call this in the transaction that makes the work necessary.
+
+    Work that nobody waits for is left to the next sweep, so a run of changes leads to it once.
+    """
     waiting = Job.objects.filter(kind=kind, subject=subject, state=Job.State.QUEUED)
     # Updating a waiting job locks its row, so it cannot start before this transaction's writes can be seen.
     if not waiting.update(due_at=F("due_at")):
-        Job.objects.create(kind=kind, subject=subject, lock=lock, due_at=timezone.now() + RESEND_AFTER)
-    transaction.on_commit(partial(announce_next, lock))
+        due_at = timezone.now() if at_leisure else timezone.now() + RESEND_AFTER
+        Job.objects.create(kind=kind, subject=subject, lock=lock, due_at=due_at)
+    if not at_leisure:
+        transaction.on_commit(partial(announce_next, lock))
 
 
 def announce(job: Job) -> bool:

@@ -14,6 +14,7 @@ from tradecoach.ledger.activity import Activity
 from tradecoach.users.models import User
 
 from . import rows, scopes
+from .bulk import LARGE
 from .models import Account, Book, Import, PendingRebuild, SourceRow
 from .rows import MOST_UNDERLYINGS
 from .scopes import Scope, Touched
@@ -21,7 +22,6 @@ from .scopes import Scope, Touched
 RECOMPUTE = "recompute-book"
 # The same work where many rows are rebuilt, on the queue of imports so that it delays no one's scores.
 REBUILD = "rebuild-book"
-_LARGE = 10_000
 
 
 def lock_journal(user_id: int) -> None:
@@ -51,7 +51,7 @@ def rows_changed(account: Account, touched: Touched, *, size: int = 0) -> None:
     for (currency, underlying), since in touched.items():
         by_currency[currency][underlying] = since
     for currency, parts in sorted(by_currency.items()):
-        book = changed(account.user_id, account.kind, currency, REBUILD if size > _LARGE else RECOMPUTE)
+        book = changed(account.user_id, account.kind, currency, REBUILD if size > LARGE else RECOMPUTE)
         PendingRebuild.objects.bulk_create(
             PendingRebuild(book=book, account=account, underlying=underlying, since=since)
             for underlying, since in (parts.items() if len(parts) <= MOST_UNDERLYINGS else [("", None)])

@@ -1,21 +1,27 @@
 """Writing and reading many rows, a column at a time. The ORM takes several times as long, cell by cell."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from functools import cache
-from itertools import repeat
+from itertools import chain, islice
+from sqlite3 import SQLITE_LIMIT_VARIABLE_NUMBER
 from typing import Any
 
 from django.core.exceptions import EmptyResultSet
 from django.db import connection, models
+from django.db.backends.utils import CursorWrapper
 from django.db.models import F
 
 from . import stamps
 from .fields import ExactDecimalField
 
 BATCH = 5000
+LARGE = 10_000  # rows of one import or rebuild
+_ROWS_TO_A_STATEMENT = 400
+_WORD = re.compile("[A-Za-z0-9]*")
 
 Columns = dict[str, Sequence[Any]]  # by attribute name, as `account_id`
 _Convert = Callable[[Any], Any]
@@ -55,7 +61,7 @@ def as_stored(model: type[models.Model], columns: Columns) -> Columns:
 
 
 def insert(model: type[models.Model], stored: Columns, **same: str | int) -> None:
-    """`stored` is from `as_stored`, and `same` has the columns that all of its rows share."""
+    """Call this in a transaction. `stored` is from `as_stored`, and `same` has the columns that all rows share."""
     count = len(next(iter(stored.values()), ()))
     if not count:
         return
@@ -69,17 +75,27 @@ def insert(model: type[models.Model], stored: Columns, **same: str | int) -> Non
                 for row in zip(*stored.values(), strict=True):
                     copy.write_row(row)
         else:
-            marks = list(map(_mark, stored.values()))
-            bound = [values for mark, values in zip(marks, stored.values(), strict=True) if mark == "%s"]
-            rows = zip(*bound, strict=True) if bound else repeat((), count)
-            cursor.executemany(f"INSERT INTO {table} VALUES ({', '.join(marks)})", rows)  # type: ignore[arg-type]
+            _insert_on_sqlite(cursor, table, list(stored.values()))
+
+
+def _insert_on_sqlite(cursor: CursorWrapper, table: str, columns: list[Sequence[Any]]) -> None:
+    """Many rows to a statement. `OR FAIL` leaves undoing one to the transaction, and spares it a journal of its own."""
+    marks, count = list(map(_mark, columns)), len(columns[0])
+    bound = [values for mark, values in zip(marks, columns, strict=True) if mark == "%s"]
+    cells = chain.from_iterable(zip(*bound, strict=True))
+    most = min(_ROWS_TO_A_STATEMENT, connection.connection.getlimit(SQLITE_LIMIT_VARIABLE_NUMBER) // len(columns))
+    for size, statements in ((most, count // most), (1, count % most)):
+        if statements:
+            sql = f"INSERT OR FAIL INTO {table} VALUES " + ", ".join([f"({', '.join(marks)})"] * size)
+            cursor.executemany(sql, (tuple(islice(cells, size * len(bound))) for _ in range(statements)))  # type: ignore[arg-type]
 
 
 def _mark(values: Sequence[Any]) -> str:
-    """Binding is most of an insert's time. A column that is blank, or one whole number, goes into the SQL instead."""
+    """Binding is much of an insert's time. A column of one whole number or plain word goes into the SQL instead."""
     first = values[0]
-    if (first in (None, "") or type(first) is int) and first == values[-1] and values.count(first) == len(values):
-        return "NULL" if first is None else "''" if first == "" else str(first)
+    is_plain = first is None or type(first) is int or (type(first) is str and _WORD.fullmatch(first))
+    if is_plain and first == values[-1] and values.count(first) == len(values):
+        return "NULL" if first is None else repr(first)
     return "%s"
 
 
@@ -93,11 +109,28 @@ def select(rows: "models.QuerySet[Any]", *names: str) -> list[tuple[Any, ...]]:
     return list(zip(*select_columns(rows, *names), strict=True))
 
 
+def _inner(rows: "models.QuerySet[Any]", names: Sequence[str]) -> tuple[str, Any]:
+    return rows.values(**{f"c{at}": F(name) for at, name in enumerate(names)}).query.sql_with_params()
+
+
+def select_lines(rows: "models.QuerySet[Any]", name: str) -> list[str]:
+    """Every line of a column of text."""
+    try:
+        sql, parameters = _inner(rows, [name])
+    except EmptyResultSet:
+        return []
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"SELECT group_concat(c0, char(10)) FROM ({sql})" if connection.vendor == "sqlite" else sql, parameters
+        )
+        texts = [text for (text,) in cursor.fetchall() if text is not None]
+    return "\n".join(texts).split("\n") if texts else []
+
+
 def select_columns(rows: "models.QuerySet[Any]", *names: str) -> list[Sequence[Any]]:
     """A name may also be that of an annotation that gives text or a whole number."""
     try:
-        query = rows.values(**{f"c{at}": F(name) for at, name in enumerate(names)}).query
-        sql, parameters = query.sql_with_params()
+        sql, parameters = _inner(rows, names)
     except EmptyResultSet:
         return [() for _ in names]
     with connection.cursor() as cursor:

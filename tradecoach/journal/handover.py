@@ -12,9 +12,9 @@ from django.db import transaction
 
 from tradecoach.ledger.activity import Activity
 
+from .bulk import LARGE
 from .models import Account, Import, SourceRow
 
-_WORTH_IT = 10_000  # rows
 _KEPT_SECONDS = 30
 
 
@@ -28,7 +28,7 @@ _waiting: dict[int, Rows] = {}  # by account
 
 def offer(source: Import, account: Account, activities: Sequence[Activity]) -> None:
     """Call this in the transaction that stores them, and do not use them afterwards."""
-    if len(activities) > _WORTH_IT:
+    if len(activities) > LARGE:
         transaction.on_commit(partial(_keep, account.pk, Rows(source.pk, activities)))
 
 

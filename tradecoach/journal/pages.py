@@ -5,7 +5,6 @@ from functools import wraps
 from typing import Any, TypeVar, cast
 
 from django.contrib.auth.decorators import login_required
-from django.core.cache import cache
 from django.core.cache.backends.locmem import LocMemCache
 from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse
@@ -67,17 +66,16 @@ def show(request: HttpRequest, template: str, book: Book | None, context: dict[s
     return render(request, template, shared | context)
 
 
-def page_of(request: HttpRequest, items: Any) -> Page[Any]:
-    return Paginator(items, PAGE_SIZE).get_page(request.GET.get("page"))
+def page_of(request: HttpRequest, items: Any, size: int = PAGE_SIZE) -> Page[Any]:
+    return Paginator(items, size).get_page(request.GET.get("page"))
 
 
-def remembered(book: Book, name: str, compute: Callable[[], T]) -> T:
-    """For what is too slow to work out with every score. It is kept until the book is scored again."""
-    key = f"{name}:{book.pk}:{book.user.date_joined.timestamp()}:{book.scored_revision}"
-    return cast(T, cache.get_or_set(key, compute, timeout=3600))
+def keep_redrawing(request: HttpRequest) -> None:
+    """For a `live` page that waits for work which its token does not follow."""
+    request.META["progress"] |= {"token": "waiting", "studying": True}
 
 
 def at_hand(book: Book, name: str, compute: Callable[[], T]) -> T:
-    """As `remembered`, but in this process and until any write, so a page never waits for the database's lock."""
+    """Kept in this process until any write, so a page never waits for the database's lock."""
     key = f"{name}:{book.pk}:{book.user.date_joined.timestamp()}:{book.revision}:{book.scored_revision}"
     return cast(T, MEMORY.get_or_set(fingerprint(key), compute))

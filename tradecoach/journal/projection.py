@@ -17,7 +17,7 @@ from tradecoach.ledger.instruments import Instrument
 from tradecoach.ledger.money import ZERO, to_grains, total
 from tradecoach.prices.bars import symbol_key
 
-from . import bands, labels, paths, steps
+from . import bands, labels, outlines, paths, steps
 from .models import Account, Gap, OpenPosition, Realized, RoundTrip, SuspectedSplit, Trade
 from .rows import fingerprint, instrument_ids, note_to_json
 from .tables import Row, Table
@@ -84,41 +84,40 @@ class Projection:
         opened_day, day = opened_on, closed_on or opened_on
         if self._futures_day:
             opened_day, day = bands.futures_day(entry), bands.futures_day(entry if is_open else exit_)
-        self.tables[Trade].add(
-            {
-                "key": key,
-                "underlying": facts.underlying,
-                "title": self._title(trade.round_trips[0]) if trade.round_trips else facts.underlying,
-                "status": status,
-                "asset": str(entry.instrument.asset),
-                "side": trade.positions[0].side,
-                "option_strategy": facts.option_strategy,
-                "opened_at": entry.time,
-                "opened_on": opened_on,
-                "closed_on": closed_on,
-                "hold": facts.hold,
-                "date_only": facts.date_only,
-                "gross": facts.gross,
-                "pnl": facts.pnl,
-                "replayed": facts.replayed,
-                "legs": self._legs(trade) if len(trade.positions) > 1 else "",
-                "fill_count": len([step for step in trade.steps if step.activity.kind is FILL]),
-                "opened_day": opened_day,
-                "day": day,
-                "closed_at": exit_.time,
-                "weekday": opened_day.weekday(),
-                "hour": bands.NO_HOUR if entry.date_only else entry.time.astimezone(zone).hour,
-                "hold_band": bands.of_hold(facts.hold, facts.date_only),
-                "size_band": bands.of_size(notional) if status is _CLOSED else None,
-                "pnl_rank": float(facts.pnl),
-                "pnl_grains": str(to_grains(facts.pnl)),
-                "gross_grains": str(to_grains(facts.gross)),
-                "imported_note": note_to_json(facts.note),
-                "step_text": self._steps.to_text(trade.steps),
-                "row_keys": " ".join(sorted(row_keys)),
-                **labels.columns(facts.option_strategy, facts.note),
-            }
-        )
+        row: Row = {
+            "key": key,
+            "underlying": facts.underlying,
+            "title": self._title(trade.round_trips[0]) if trade.round_trips else facts.underlying,
+            "status": status,
+            "asset": str(entry.instrument.asset),
+            "side": trade.positions[0].side,
+            "option_strategy": facts.option_strategy,
+            "opened_at": entry.time,
+            "opened_on": opened_on,
+            "closed_on": closed_on,
+            "hold": facts.hold,
+            "date_only": facts.date_only,
+            "gross": facts.gross,
+            "pnl": facts.pnl,
+            "replayed": facts.replayed,
+            "legs": self._legs(trade) if len(trade.positions) > 1 else "",
+            "fill_count": len([step for step in trade.steps if step.activity.kind is FILL]),
+            "opened_day": opened_day,
+            "day": day,
+            "closed_at": exit_.time,
+            "weekday": opened_day.weekday(),
+            "hour": bands.NO_HOUR if entry.date_only else entry.time.astimezone(zone).hour,
+            "hold_band": bands.of_hold(facts.hold, facts.date_only),
+            "size_band": bands.of_size(notional) if status is _CLOSED else None,
+            "pnl_rank": float(facts.pnl),
+            "pnl_grains": str(to_grains(facts.pnl)),
+            "imported_note": note_to_json(facts.note),
+            "step_text": self._steps.to_text(trade.steps),
+            "row_keys": " ".join(sorted(row_keys)),
+            **labels.columns(facts.option_strategy, facts.note),
+        }
+        row["outline"] = outlines.to_text(row, to_grains(facts.gross))
+        self.tables[Trade].add(row)
         for step in trade.steps:
             if step.pnl is not None:
                 self._realized[step.instrument.underlying, step.activity.local_day(zone)] += step.pnl

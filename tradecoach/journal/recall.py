@@ -6,12 +6,13 @@ from typing import Any, Generic, TypeVar
 
 from django.db.models import QuerySet
 
+from tradecoach import memory
+
 from . import bulk
 from .models import Book
 
 T = TypeVar("T")
 
-_WORTH_KEEPING = 2000  # rows
 _MOST_BOOKS = 2
 
 
@@ -36,7 +37,7 @@ class Reader(Generic[T]):
             for gone in known.keys() - digests:
                 del known[gone]
             known |= self._convert(rows.model._default_manager.filter(pk__in=new))
-        if len(known) >= _WORTH_KEEPING:
+        if len(known) >= memory.WORTH_KEEPING:
             with self._lock:
                 self._books = dict([*self._books.items(), (book.pk, known)][-_MOST_BOOKS:])
         return list(known.values())

@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from datetime import date
-from functools import cache
+from functools import lru_cache
 from hashlib import blake2b
 from itertools import chain, compress, repeat
 from operator import attrgetter
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db import connection
+from django.db.models import Q, QuerySet
 
 from tradecoach.ledger import instruments
 from tradecoach.ledger.activity import DAY, Activity, Kind, Precision
@@ -27,6 +28,8 @@ _TERMS = ("symbol", "underlying", "asset", "currency", "multiplier", "right", "s
 _ASSETS = {asset.value: asset for asset in instruments.Asset}
 _KINDS = {kind.value: kind for kind in Kind}
 _PRECISIONS = {precision.value: precision for precision in Precision}
+_plain = lru_cache(maxsize=65536)(plain)
+_AT_ONCE = 2000  # rows that are converted and stored together
 MOST_UNDERLYINGS = 300  # beyond this many, work takes the whole account
 
 # Underlyings, each from a day or from its beginning. None stands for all of them.
@@ -55,18 +58,21 @@ def note_from_json(stored: dict[str, Any] | None) -> Note | None:
     return Note(stored["strategy"], stored["emotion"], tuple(stored["tags"]), stored["text"]) if stored else None
 
 
-def give_keys(account: Account, activities: Iterable[Activity]) -> None:
-    """Keys are stored, and entries hang on them: what goes into one must never change."""
-    seen: dict[str, int] = {}
-    owner, number = account.pk, cache(plain)
+def give_keys(account: Account, activities: Iterable[Activity], seen: dict[str, int] | None = None) -> None:
+    """Keys are stored, and entries hang on them: what goes into one must never change.
+
+    `seen` carries the count of identical rows from one part of a file to the next.
+    """
+    owner, seen = account.pk, {} if seen is None else seen
     for a in activities:
         when = stamps.of_day(a.day) if a.precision is DAY else stamps.with_offset(a.time)
         content = (
-            f"{owner}|{a.kind!s}|{a.instrument.key}|{a.side}|{number(a.quantity)}|{number(a.price)}"
+            f"{owner}|{a.kind!s}|{a.instrument.key}|{a.side}|{_plain(a.quantity)}|{_plain(a.price)}"
             f"|{when}|{a.execution_id}|{a.position_id}"
         )
-        seen[content] = count = seen.get(content, 0) + 1
-        a.key = a.key or fingerprint(f"{content}|{count}")
+        first = fingerprint(f"{content}|1")
+        seen[first] = count = seen.get(first, 0) + 1
+        a.key = a.key or (first if count == 1 else fingerprint(f"{content}|{count}"))
 
 
 def _instruments(stored: QuerySet[Instrument]) -> dict[int, instruments.Instrument]:
@@ -90,41 +96,58 @@ def _columns(objects: Collection[object], names: Iterable[str]) -> bulk.Columns:
     return {name: list(map(attrgetter(name), objects)) for name in names}
 
 
+def _store_instruments(account: Account, activities: Sequence[Activity]) -> dict[instruments.Instrument, int]:
+    ordered = sorted(activities, key=attrgetter("day"))
+    last_days = {a.target: a.day for a in ordered if a.target} | {a.instrument: a.day for a in ordered}
+    known = instrument_ids(account, last_days)
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            f"UPDATE {Instrument._meta.db_table} SET last_day = %s WHERE id = %s AND last_day < %s",
+            [[last_days[one], pk, last_days[one]] for one, pk in known.items()],
+        )
+    new = {one: day for one, day in last_days.items() if one not in known}
+    columns = _columns(new, _TERMS) | {"asset": [str(one.asset) for one in new], "last_day": list(new.values())}
+    bulk.insert(Instrument, bulk.as_stored(Instrument, columns), account_id=account.pk, linked=0)
+    return known | instrument_ids(account, new)
+
+
 def store(source: Import, account: Account, activities: Sequence[Activity], role: str = "") -> None:
     """A row that has a key keeps it."""
-    give_keys(account, activities)
-    used = {a.instrument for a in activities} | {a.target for a in activities if a.target}
-    new = _columns(used - instrument_ids(account, used).keys(), _TERMS)
-    new["asset"] = list(map(str, new["asset"]))
-    bulk.insert(Instrument, bulk.as_stored(Instrument, new), account_id=account.pk, linked=0)
-    ids = instrument_ids(account, used)
-    columns = _columns(activities, _COLUMNS) | {
-        "kind": [str(a.kind) for a in activities],
-        "precision": [int(a.precision) for a in activities],
-        "instrument_id": [ids[a.instrument] for a in activities],
-        "target_id": [a.target and ids[a.target] for a in activities],
-        "note": [a.note and note_to_json(a.note) for a in activities],
-    }
-    bulk.insert(SourceRow, bulk.as_stored(SourceRow, columns), source_id=source.pk, role=str(role))
+    ids = _store_instruments(account, activities)
+    seen: dict[str, int] = {}
+    for start in range(0, len(activities), _AT_ONCE):
+        some = activities[start : start + _AT_ONCE]
+        give_keys(account, some, seen)
+        columns = _columns(some, _COLUMNS) | {
+            "kind": [str(a.kind) for a in some],
+            "precision": [int(a.precision) for a in some],
+            "instrument_id": [ids[a.instrument] for a in some],
+            "target_id": [a.target and ids[a.target] for a in some],
+            "note": [a.note and note_to_json(a.note) for a in some],
+        }
+        bulk.insert(SourceRow, bulk.as_stored(SourceRow, columns), source_id=source.pk, role=str(role))
+
+
+def rows_since(among: QuerySet[Instrument], day: date) -> QuerySet[SourceRow]:
+    return SourceRow.objects.filter(instrument__in=among.filter(last_day__gte=day), day__gte=day)
 
 
 def load(account: Account, currency: str | None = None, starts: Starts = None, until: date | None = None) -> Stored:
+    """Given very many underlyings, it takes the whole account."""
     wanted = account.instruments.filter(currency=currency) if currency else account.instruments.all()
-    rows = SourceRow.objects.filter(day__lte=until) if until else SourceRow.objects.all()
+    in_time = Q(day__lte=until) if until else Q()
+    every = SourceRow.objects.filter(in_time, instrument__in=wanted)
     if starts is None and currency and not until and (given := handover.take(account)):
-        stored = read([rows.filter(instrument__in=wanted).exclude(source=given.source)])
+        stored = read([every.exclude(source=given.source)])
         if own := [row for row in given.activities if row.instrument.currency == currency]:
             stored.sources = dict(sorted((stored.sources | {given.source: own}).items()))
         return stored
-    if starts is None:
-        return read([rows.filter(instrument__in=wanted)])
+    if starts is None or len(starts) > MOST_UNDERLYINGS:
+        return read([every])
     by_start = defaultdict(list)
     for underlying, start in starts.items():
         by_start[start or date.min].append(underlying)
-    return read(
-        rows.filter(instrument__in=wanted.filter(underlying__in=names), day__gte=start)
-        for start, names in by_start.items()
-    )
+    return read(rows_since(wanted.filter(underlying__in=names), day).filter(in_time) for day, names in by_start.items())
 
 
 def read(queries: Iterable[QuerySet[SourceRow]]) -> Stored:

@@ -16,7 +16,7 @@ from tradecoach.ledger.activity import Activity, Kind
 from . import bulk
 from .history import SUPPLIED_LOT
 from .models import Account, Gap, Import, OpenPosition, Origin, SourceRow, Trade
-from .rows import MOST_UNDERLYINGS, Starts
+from .rows import MOST_UNDERLYINGS, Starts, rows_since
 
 # A delivery pairs with its option four days away, and a duplicate or a time zone moves a row by a day.
 REACH = timedelta(days=6)
@@ -97,7 +97,7 @@ def _flat_days(account: Account, currency: str, days: dict[str, date]) -> dict[s
     for recent in (trades.filter(day__gte=floor - timedelta(days=2)), Trade.objects.filter(key__in=held)):
         for name, first, last in bulk.select(recent, "underlying", "opened_on", "closed_on"):
             spans[name].append((first, last or date.max))
-    events = _rows(account, currency, days).filter(day__gte=floor - REACH).exclude(kind=Kind.FILL)
+    events = _rows(account, currency, days, floor - REACH).exclude(kind=Kind.FILL)
     for name, day in events.values_list("instrument__underlying", "day"):
         spans[name].append((day - REACH, day + REACH))
     cuts = {}
@@ -119,7 +119,7 @@ def _reached_across(account: Account, currency: str, cuts: Mapping[str, date]) -
         "instrument__account", "instrument__underlying"
     )
     names.update(name for owner, name in lots if owner == account.pk)
-    rows = _rows(account, currency, cuts).filter(day__gte=min(cuts.values()) - REACH)
+    rows = _rows(account, currency, cuts, min(cuts.values()) - REACH)
     rows = rows.annotate(name=F("instrument__underlying"))
     orders, changes = set(), (SourceRow.Role.VOID, SourceRow.Role.REPLACEMENT)
     for name, day, role, kind, order in bulk.select(rows, "name", "day", "role", "kind", "order_id"):
@@ -140,6 +140,5 @@ def _reached_across(account: Account, currency: str, cuts: Mapping[str, date]) -
     return names
 
 
-def _rows(account: Account, currency: str, underlyings: Iterable[str]) -> QuerySet[SourceRow]:
-    instruments = account.instruments.filter(currency=currency, underlying__in=underlyings)
-    return SourceRow.objects.filter(instrument__in=instruments)
+def _rows(account: Account, currency: str, underlyings: Iterable[str], first: date) -> QuerySet[SourceRow]:
+    return rows_since(account.instruments.filter(currency=currency, underlying__in=underlyings), first)

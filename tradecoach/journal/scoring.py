@@ -11,7 +11,7 @@ from django.dispatch import Signal, receiver
 from tradecoach.jobs.queue import Saving, swept
 from tradecoach.ledger.facts import TradeFacts, TripFacts
 
-from . import books, entries
+from . import books, entries, labels
 from .books import lock_journal
 from .importing import manual
 from .models import Account, Book, Entry, PendingRebuild, RoundTrip, SourceRow, Trade
@@ -63,6 +63,7 @@ def recompute(book_id: int, saving: Saving) -> None:
         PendingRebuild.objects.bulk_create(PendingRebuild(book=book, account=account) for account in accounts)
     current = snapshot(book, rebuild_pending(book))
     saves = [cast(Save, save) for _, save in book_changed.send(Book, snapshot=current)]
+    in_use = labels.in_use(Trade.objects.of(book))
     with saving():
         lock_journal(book.user_id)
         for save in saves:
@@ -75,6 +76,7 @@ def recompute(book_id: int, saving: Saving) -> None:
         Book.objects.filter(pk=book.pk).update(
             scored_revision=book.revision,
             closed_trades=len(current.trades),
+            labels=in_use,
             failed=False,
             is_empty=not rows.exists(),
             **manual.counts(book),

@@ -20,6 +20,8 @@ _OFFERED = (
 
 
 def labels_of(book: Book) -> dict[str, list[str]]:
+    if book.labels and not book.stale:
+        return dict(book.labels)
     return at_hand(book, "labels", lambda: labels.in_use(Trade.objects.of(book)))
 
 
@@ -43,6 +45,13 @@ class Selection:
     @property
     def closed(self) -> QuerySet[Trade]:
         return self.trades.filter(status=Trade.Status.CLOSED)
+
+    @property
+    def is_as_scored(self) -> bool:
+        """Whether its closed trades are just those that the book's scores count."""
+        if not self.form.is_valid() or self.asked.keys() - {"account", "sort"}:
+            return False
+        return self.form.chosen_accounts() == [account for account in self.form.accounts if account.in_scores]
 
     def query(self, **changes: object) -> str:
         """The filter as a query string. A change to None takes that part out."""

@@ -4,13 +4,14 @@ from datetime import UTC, date, datetime
 from functools import lru_cache
 
 _TWO = [f"{number:02d}" for number in range(60)]
+_MINUTES = [[f"{hour}:{minute}:" for minute in _TWO] for hour in _TWO[:24]]
 
 of_day = lru_cache(maxsize=16384)(date.isoformat)
 
 
 def of_time(time: datetime, between: str = " ") -> str:
     """On its own clock, without an offset."""
-    text = f"{of_day(time.date())}{between}{_TWO[time.hour]}:{_TWO[time.minute]}:{_TWO[time.second]}"
+    text = f"{of_day(time.date())}{between}{_MINUTES[time.hour][time.minute]}{_TWO[time.second]}"
     return f"{text}.{time.microsecond:06d}" if time.microsecond else text
 
 

@@ -1,52 +1,31 @@
 """The analytics pages: one book's figures and breakdowns, its excursions, and paper beside live."""
 
 from collections.abc import Sequence
-from datetime import timedelta
 from typing import Any
 
-from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
-from tradecoach.journal import books, bulk, labels
-from tradecoach.journal.models import Book, Trade
+from tradecoach.journal import books, labels
+from tradecoach.journal.models import Book
 from tradecoach.journal.pages import at_hand, current_book, live, page_of, show
 from tradecoach.journal.selection import Selection
 from tradecoach.ledger.money import ZERO
-from tradecoach.memory import collector_paused
 from tradecoach.users.services import signed_in
 from tradecoach.web import charts
 
-from . import breakdowns, definitions, excursions, performance
-from .breakdowns import BREAKDOWNS, Bar, Tally
+from . import analysis, breakdowns, definitions, excursions
+from .breakdowns import BREAKDOWNS, Bar
 from .performance import Performance, Point
-
-_MOST_POINTS = 800
-
-
-@collector_paused()
-def _read(closed: QuerySet[Trade], **by: Any) -> tuple[Performance, list[Point], dict[str, dict[Any, Tally]]]:
-    """One pass over the trades, which are also tallied by each expression."""
-    rows = closed.order_by("day", "closed_at", "opened_at", "title").annotate(**by)
-    days, amounts, gross, *keys = bulk.select_columns(rows, "day", "pnl_grains", "gross_grains", *by)
-    pnls = list(map(int, amounts))
-    figures, points = performance.measure(days, pnls, sum(map(int, gross)))
-    if points:  # the curve starts from nothing
-        points.insert(0, Point(points[0].day - timedelta(days=1), ZERO, ZERO))
-    return (
-        figures,
-        performance.thinned(points, _MOST_POINTS),
-        dict(zip(by, breakdowns.tallies(keys, pnls), strict=True)),
-    )
 
 
 def _analysed(selection: Selection) -> dict[str, Any]:
-    figures, points, groups = _read(selection.closed, **breakdowns.GROUPS)
+    figures, points, groups = analysis.of(selection)
     currency = selection.book.currency
     return {
         "figures": figures,
-        "equity": charts.area([(str(point.day), point.equity) for point in points], currency, "series-1"),
-        "drawdown": charts.area([(str(point.day), point.drawdown) for point in points], currency, "loss"),
+        "equity": charts.area([(point.day, point.equity) for point in points], currency, "series-1"),
+        "drawdown": charts.area([(point.day, point.drawdown) for point in points], currency, "loss"),
         "bars": {one.name: breakdowns.bars(one, groups[one.group]) for one in BREAKDOWNS},
     }
 
@@ -111,7 +90,7 @@ def excursion(request: HttpRequest) -> HttpResponse:
 
 def _side(request: HttpRequest, book: Book) -> tuple[Performance, list[Point]]:
     selection = Selection(request, book, scored=True, any_account=True)
-    return at_hand(book, f"side{selection.query()}", lambda: _read(selection.closed)[:2])
+    return at_hand(book, f"side{selection.query()}", lambda: analysis.of(selection, tallied=False)[:2])
 
 
 @live
@@ -129,7 +108,7 @@ def compare(request: HttpRequest) -> HttpResponse:
     if len(pair) == 2:
         (paper, paper_curve), (real, real_curve) = (_side(request, one) for one in pair)
         series = [
-            (name, colour, [(str(point.day), point.equity) for point in points])
+            (name, colour, [(point.day, point.equity) for point in points])
             for name, colour, points in (("Paper", "series-2", paper_curve), ("Live", "series-1", real_curve))
         ]
         context |= {

@@ -1,31 +1,26 @@
 """P&L by symbol, label, time and size. Each bar carries the filter that lists its trades."""
 
-from collections import Counter, defaultdict
+import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
-from itertools import compress
-from typing import Any, NamedTuple
-
-from django.db.models import F
+from operator import attrgetter
+from typing import NamedTuple
 
 from tradecoach.journal import bands, labels
+from tradecoach.journal.outlines import PAIR, Outlines
 from tradecoach.ledger.money import from_grains
 
 MOST_BARS = 10
-# Bands are grouped two at a time, which halves the passes over a large book.
-_PAIR = 100
-GROUPS = {
-    "by_symbol": F("underlying"),
-    "by_labels": F("labels"),
-    "by_time": F("weekday") * _PAIR + F("hour"),
-    "by_shape": F("hold_band") * _PAIR + F("size_band"),
-}
+_GROUPS = ("by_symbol", "by_labels", "by_time", "by_shape")
+_DIGIT = 2**30  # more than a book has trades
+_TWO_DIGITS = _DIGIT**2
 
 
 class Breakdown(NamedTuple):
     name: str  # also its parameter in the filter
     title: str
-    group: str
+    group: str  # its column of the outlines
     definition: str
     bands: Sequence[str] = ()
     is_second: bool = False  # of its group's two bands
@@ -81,14 +76,20 @@ class Bar(NamedTuple):
         return Decimal(self.wins) / self.trades
 
 
-def tallies(columns: Iterable[Sequence[Any]], pnls: Sequence[int]) -> Iterator[dict[Any, Tally]]:
-    """By the values of each column."""
-    won = [pnl > 0 for pnl in pnls]
-    for keys in columns:
-        groups, wins = defaultdict(list), Counter(compress(keys, won))
-        for key, pnl in zip(keys, pnls, strict=True):
-            groups[key].append(pnl)
-        yield {key: (sum(amounts), len(amounts), wins[key]) for key, amounts in groups.items()}
+def tallies(trades: Outlines) -> dict[str, dict[str, Tally]]:
+    """By each group's values. A trade's P&L, count and win are added as the digits of one number."""
+    by_symbol, by_labels, by_time, by_shape = sums = [defaultdict[str, int](int) for _ in _GROUPS]
+    won = _DIGIT + 1
+    for pnl, symbol, label, time, shape in zip(trades.pnls, *attrgetter(*_GROUPS)(trades), strict=True):
+        packed = pnl * _TWO_DIGITS + (won if pnl > 0 else _DIGIT)
+        by_symbol[symbol] += packed
+        by_labels[label] += packed
+        by_time[time] += packed
+        by_shape[shape] += packed
+    return {
+        group: {key: (n // _TWO_DIGITS, n // _DIGIT % _DIGIT, n % _DIGIT) for key, n in found.items()}
+        for group, found in zip(_GROUPS, sums, strict=True)
+    }
 
 
 def _bar(label: str, query: dict[str, object], parts: Iterable[Tally]) -> Bar:
@@ -109,15 +110,20 @@ def _by_label(kind: str, groups: Mapping[str, Tally]) -> Iterator[Bar]:
         yield _bar(word, {kind: word}, parts) if word else _bar(f"No {kind}", {"without": kind}, parts)
 
 
-def bars(breakdown: Breakdown, groups: Mapping[Any, Tally]) -> list[Bar]:
+def _by_symbol(groups: Mapping[str, Tally]) -> Iterator[Bar]:
+    for symbol, (pnl, trades, wins) in zip(json.loads(f"[{','.join(groups)}]"), groups.values(), strict=True):
+        yield Bar(symbol, {"symbol": symbol}, from_grains(pnl), trades, wins)
+
+
+def bars(breakdown: Breakdown, groups: Mapping[str, Tally]) -> list[Bar]:
     """Bands come in their own order, and names from the highest P&L down."""
     name = breakdown.name
     if breakdown.bands:
         merged = defaultdict(list)
         for pair, tally in groups.items():
-            merged[divmod(pair, _PAIR)[breakdown.is_second]].append(tally)
+            merged[divmod(int(pair), PAIR)[breakdown.is_second]].append(tally)
         return [_bar(breakdown.bands[band], {name: band}, merged[band]) for band in sorted(merged)]
-    named = _by_label(name, groups) if name in labels.KINDS else (_bar(k, {name: k}, [v]) for k, v in groups.items())
+    named = _by_label(name, groups) if name in labels.KINDS else _by_symbol(groups)
     return sorted(named, key=lambda bar: (-bar.pnl, bar.label))
 
 

@@ -91,5 +91,6 @@ def of_trades(book: Book, trades: QuerySet[Trade]) -> dict[str, Any]:
 
 
 def of_trade(trade: Trade) -> list[Excursion]:
-    trips = RoundTrip.objects.filter(account=trade.account_id, underlying=trade.underlying, trade_key=trade.key)
+    trips = RoundTrip.objects.filter(account=trade.account_id, currency=trade.currency, underlying=trade.underlying)
+    trips = trips.filter(trade_key=trade.key)
     return [] if trade.account.user.email == DEMO_NAME else _measured(trips, trade.currency)

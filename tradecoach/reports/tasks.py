@@ -6,13 +6,27 @@ from typing import Any
 
 from django.dispatch import receiver
 
+from readiness import evidence
+from tradecoach.jobs.queue import register
 from tradecoach.journal import bulk
-from tradecoach.journal.models import Gap, Realized
+from tradecoach.journal.models import Book, Gap, Realized, RoundTrip
 from tradecoach.journal.scoring import Save, Snapshot, book_changed
+from tradecoach.journal.studies import Result, Study
+from tradecoach.ledger.facts import TripFacts
 from tradecoach.ledger.money import ZERO, cents
 
-from . import audit
+from . import analysis, audit, chance
 from .models import BookSummary
+
+
+def _chance(book: Book) -> Result:
+    trips = map(TripFacts, *bulk.select_columns(RoundTrip.objects.scored_in(book), *TripFacts._fields))
+    return chance.assess(trips, [(t.opened_at, t.facts) for t in evidence.scored(book)] if book.is_paper else None)
+
+
+CHANCE = Study("chance", _chance, small=500)
+register(CHANCE.job)
+register(analysis.WHOLE.job)
 
 
 @receiver(book_changed)
@@ -41,3 +55,10 @@ def summarise(snapshot: Snapshot, **kwargs: Any) -> Save:
         "curve": [[day.isoformat(), str(cents(amount))] for day, amount in zip(days, running, strict=True)],
     }
     return lambda: BookSummary.objects.update_or_create(book=book, defaults=fields)
+
+
+@receiver(book_changed)
+def prepare_analytics(snapshot: Snapshot, **kwargs: Any) -> Save:
+    if len(snapshot.trades) <= analysis.WHOLE.small:
+        return lambda: None
+    return lambda: analysis.WHOLE.prepare(snapshot.book, at_leisure=True)

@@ -7,20 +7,20 @@ from django.shortcuts import redirect, render
 from leaks import figures
 from leaks import views as leaks
 from leaks.detectors import DETECTORS
-from readiness import evidence, metrics
+from readiness import metrics
 from readiness import views as readiness
-from tradecoach.journal import bulk, entries
-from tradecoach.journal.models import Book, ImportStatus, RoundTrip, Trade
-from tradecoach.journal.pages import current_book, live, remembered, show
+from tradecoach.journal import entries
+from tradecoach.journal.models import Book, ImportStatus, Trade
+from tradecoach.journal.pages import current_book, live, show
 from tradecoach.journal.views import gaps
 from tradecoach.journal.views.trades import with_notes
-from tradecoach.ledger.facts import TripFacts
 from tradecoach.statements import FORMATS
 from tradecoach.users.services import signed_in
 from tradecoach.web import charts
 
 from . import chance, sample
 from .models import BookSummary
+from .tasks import CHANCE
 
 _RECENT_TRADES = 6
 
@@ -69,14 +69,11 @@ def _latest(book: Book) -> list[Trade]:
     return entries.by_ids(trades.order_by("-opened_at", "key").values_list("pk", flat=True)[:_RECENT_TRADES])
 
 
-def _chance(book: Book) -> dict[str, Any]:
-    trips = map(TripFacts, *bulk.select_columns(RoundTrip.objects.scored_in(book), *TripFacts._fields))
-    return chance.assess(trips, [(t.opened_at, t.facts) for t in evidence.scored(book)] if book.is_paper else None)
-
-
 @live
 def could_it_be_chance(request: HttpRequest) -> HttpResponse:
-    book, answers = current_book(request), None
-    if book and book.scored_revision:
-        answers = chance.in_words(remembered(book, "chance", lambda: _chance(book)), paper=book.is_paper)
-    return show(request, "reports/chance.html", book, {"answers": answers})
+    book = current_book(request)
+    if not (book and book.scored_revision):
+        return show(request, "reports/chance.html", book, {})
+    found = CHANCE.of(request, book)
+    context = {"answers": chance.in_words(found, paper=book.is_paper)} if found else {"is_unstudied": True}
+    return show(request, "reports/chance.html", book, context)

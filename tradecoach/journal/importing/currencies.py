@@ -3,11 +3,12 @@
 A file that names no currency takes the account's, which the user can change between two uploads.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from tradecoach.ledger.activity import FILL, Activity
 from tradecoach.ledger.duplicates import already_known
+from tradecoach.ledger.instruments import Instrument
 from tradecoach.statements import StatementError
 
 from .. import rows
@@ -15,28 +16,28 @@ from ..models import Account, Import, OpenPosition
 
 _MOST_NAMED = 10
 
+Others = set[tuple[str, str]]  # symbols, each with a currency
 
-def _others(account: Account, activities: Sequence[Activity]) -> set[tuple[str, str]]:
+
+def elsewhere(account: Account, instruments: Iterable[Instrument]) -> Others:
     """Each symbol of the file that the account has in a currency that the file does not, with that currency."""
     if account.pk is None:
         return set()
-    traded = {(row.instrument.symbol, row.instrument.currency) for row in activities}
+    traded = {(one.symbol, one.currency) for one in instruments}
     symbols, currencies = {symbol for symbol, _ in traded}, {currency for _, currency in traded}
     stored = account.instruments.exclude(currency__in=currencies) if len(currencies) == 1 else account.instruments.all()
     return {pair for pair in stored.values_list("symbol", "currency") if pair[0] in symbols} - traded
 
 
-def refuse_known_fills(account: Account, activities: Sequence[Activity]) -> None:
+def refuse_known_fills(account: Account, activities: Sequence[Activity], others: Others) -> None:
     """They would count once in each currency's book."""
-    others = _others(account, activities)
     for currency in sorted({currency for _, currency in others}):
         fills = [
             replace(row, instrument=replace(row.instrument, currency=currency))
             for row in activities
             if row.kind is FILL and (row.instrument.symbol, currency) in others
         ]
-        starts = dict.fromkeys(row.instrument.underlying for row in fills)
-        stored = rows.load(account, currency, starts if len(starts) <= rows.MOST_UNDERLYINGS else None)
+        stored = rows.load(account, currency, dict.fromkeys(row.instrument.underlying for row in fills))
         for source, known in (stored.sources | stored.typed).items():
             if repeated := already_known(known, fills):
                 name = Import.objects.filter(user=account.user_id, pk=source).values_list("filename", flat=True).first()
@@ -48,8 +49,8 @@ def refuse_known_fills(account: Account, activities: Sequence[Activity]) -> None
                 )
 
 
-def positions_apart(account: Account, activities: Sequence[Activity]) -> Iterator[str]:
-    if others := _others(account, activities):
+def positions_apart(account: Account, others: Others) -> Iterator[str]:
+    if others:
         held = OpenPosition.objects.filter(account=account).values_list("instrument__symbol", "currency")
         for symbol, currency in sorted(others.intersection(held))[:_MOST_NAMED]:
             yield (

@@ -5,9 +5,12 @@ import json
 from collections.abc import Callable, Iterable, Sequence
 from datetime import tzinfo
 from decimal import Decimal
-from functools import cache, partial
+from functools import cache, lru_cache, partial
+from io import BytesIO
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
+from zipfile import ZIP_DEFLATED, ZipFile, is_zipfile
+from zoneinfo import ZoneInfo
 
 from django.core.files.base import ContentFile
 from django.core.paginator import Page
@@ -19,12 +22,16 @@ from tradecoach.ledger.instruments import Instrument
 from tradecoach.ledger.money import plain
 from tradecoach.statements import Statement
 
-from .. import stamps
-from ..models import Import
+from .. import rows, stamps
+from ..models import Import, SourceRow
 from ..pages import page_of
 
 OUTCOMES = ("fills", "events", "ignored", "problems")
 _LONGEST_EXCERPT = 160
+_BLOCK = 1000  # rows, in whole pages. It is part of the stored format.
+_LONGEST_BLOCK = 10**7  # bytes
+
+_label: Callable[[Instrument], str] = lru_cache(maxsize=1024)(attrgetter("label"))
 
 
 class ReadRow(NamedTuple):
@@ -47,13 +54,12 @@ class UnreadRow(NamedTuple):
 
 def _cells(activities: Iterable[Activity], zone: tzinfo) -> list[tuple[Any, ...]]:
     """Those of `ReadRow`, with the figures as they come: only a page of them is ever shown."""
-    label: Callable[[Instrument], str] = cache(attrgetter("label"))
     return [
         (
             a.line,
             stamps.of_day(a.day) if a.precision is DAY else stamps.of_time(a.time.astimezone(zone))[:19],
             _what(a.kind, a.side, a.effect),
-            label(a.instrument),
+            a.instrument.symbol if a.instrument.strike is None else _label(a.instrument),
             str(a.quantity),
             str(a.price),
             str(a.commission + a.fees),
@@ -79,15 +85,30 @@ def read_rows(activities: Iterable[Activity], zone: tzinfo) -> list[ReadRow]:
     return list(map(_shown, _cells(activities, zone)))
 
 
-def render(statement: Statement, zone: tzinfo) -> "ContentFile[bytes]":
-    """One line of JSON for each outcome, so that a page parses only the one it shows."""
+def render(statement: Statement, zone: tzinfo, *, unreviewed: bool = False) -> "ContentFile[bytes]":
+    """A zip with each outcome's rows in blocks of JSON, so that a page parses only the one it shows.
+
+    A long file that is stored without a review has its fills shown from the database, if they are just those stored.
+    """
+    fills = statement.fills
+    if unreviewed and len(fills) > _BLOCK and not statement.cancelled and len(statement.accounts) == 1:
+        fills = []
     excerpt = statement.excerpt or str
-    read = [_cells(rows, zone) for rows in (statement.fills, statement.events)]
-    unread = [
-        [UnreadRow(line, reason, excerpt(line).strip()[:_LONGEST_EXCERPT]) for line, reason in rows]
-        for rows in (statement.ignored, statement.problems)
-    ]
-    return ContentFile(gzip.compress("\n".join(map(json.dumps, [*read, *unread])).encode(), compresslevel=1))
+
+    def unread(some: Iterable[tuple[int, str]]) -> list[UnreadRow]:
+        return [UnreadRow(line, reason, excerpt(line).strip()[:_LONGEST_EXCERPT]) for line, reason in some]
+
+    read = partial(_cells, zone=zone)
+    parts: list[tuple[Sequence[Any], Callable[[Any], Sequence[Any]]]] = [
+        (fills, read), (statement.events, read), (statement.ignored, unread), (statement.problems, unread),
+    ]  # fmt: skip
+    packed = BytesIO()
+    with ZipFile(packed, "w", ZIP_DEFLATED, compresslevel=1) as blocks:
+        for outcome, (some, convert) in zip(OUTCOMES, parts, strict=True):
+            for start in range(0, len(some), _BLOCK):
+                cells = convert(some[start : start + _BLOCK])
+                blocks.writestr(f"{outcome}-{start}", json.dumps(cells, separators=(",", ":"), check_circular=False))
+    return ContentFile(packed.getvalue())
 
 
 def keep(upload: Import, rendered: "ContentFile[bytes]") -> None:
@@ -98,8 +119,31 @@ def keep(upload: Import, rendered: "ContentFile[bytes]") -> None:
 
 
 def page(request: HttpRequest, upload: Import, outcome: str) -> Page[Any]:
+    found = page_of(request, range(upload.summary["counts"][outcome]))
     with upload.preview.open("rb") as file:
-        stored = json.loads(gzip.decompress(file.read()).split(b"\n")[OUTCOMES.index(outcome)])
-    found = page_of(request, stored)
-    found.object_list = [_shown(row) if outcome in OUTCOMES[:2] else UnreadRow._make(row) for row in found]
+        cells = _packed(file, outcome, found[0], len(found)) if found else []
+    if cells is None:
+        cells = _from_database(upload, found[0], len(found))
+    found.object_list = [_shown(row) if outcome in OUTCOMES[:2] else UnreadRow._make(row) for row in cells]
     return found
+
+
+def _packed(file: IO[bytes], outcome: str, first: int, count: int) -> list[Any] | None:
+    cells: list[Any]
+    if is_zipfile(file):
+        name, first = f"{outcome}-{first - first % _BLOCK}", first % _BLOCK
+        with ZipFile(file) as blocks:
+            if name not in blocks.namelist():
+                return None
+            with blocks.open(name) as packed:
+                cells = json.loads(packed.read(_LONGEST_BLOCK))
+    else:  # the other stored format: a line of JSON for each outcome, in gzip
+        file.seek(0)
+        cells = json.loads(gzip.decompress(file.read()).split(b"\n")[OUTCOMES.index(outcome)])
+    return cells[first : first + count]
+
+
+def _from_database(upload: Import, first: int, count: int) -> list[Any]:
+    ids = upload.rows.filter(kind=FILL).order_by("pk").values_list("pk", flat=True)[first : first + count]
+    fills = rows.read([SourceRow.objects.filter(pk__in=list(ids))]).sources[upload.pk]
+    return _cells(fills, ZoneInfo(upload.summary["shown_zone"]))

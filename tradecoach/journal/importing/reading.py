@@ -32,8 +32,9 @@ def read(import_id: int, saving: Saving) -> None:
     upload.format, upload.status = statement.format, ImportStatus.REVIEW
     upload.summary = summarise(upload, statement) | {"shown_zone": shown_zone}
     uploads.report_progress(upload, 60)
-    rows = preview.render(statement, ZoneInfo(shown_zone))
-    if upload.skip_review and not upload.is_doubtful:
+    unreviewed = upload.skip_review and not upload.is_doubtful
+    rows = preview.render(statement, ZoneInfo(shown_zone), unreviewed=unreviewed)
+    if unreviewed:
         upload.decision = targets.default_decision(upload)
         storing.store_decided(upload, saving, {(zone, currency): statement}, rows)
         return

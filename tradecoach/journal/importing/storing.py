@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from decimal import Decimal
+from functools import cached_property
 
 from django.core.files.base import ContentFile
 
@@ -33,6 +34,14 @@ class _Part:
     known: set[Activity] = field(default_factory=set)
     other_costs: bool = False  # those were stored with costs that differ from this file's
 
+    @cached_property
+    def traded(self) -> set[instruments.Instrument]:
+        return {row.instrument for row in self.activities}
+
+    @cached_property
+    def elsewhere(self) -> currencies.Others:
+        return currencies.elsewhere(self.account, self.traded)
+
 
 def store(import_id: int, saving: Saving) -> None:
     if upload := uploads.begin(import_id):
@@ -45,7 +54,7 @@ def store_decided(
     try:
         parts = _parts(upload, readings)
         for part in parts:
-            currencies.refuse_known_fills(part.account, part.activities)
+            currencies.refuse_known_fills(part.account, part.activities, part.elsewhere)
     except StatementError as error:
         with saving():
             uploads.fail(upload, str(error))
@@ -90,7 +99,7 @@ def _parts(upload: Import, readings: _Readings) -> list[_Part]:
 
 
 def _expiries(activities: list[Activity], keys: set[str]) -> list[Activity]:
-    options = {activity.instrument.key: activity.instrument for activity in activities if keys}
+    options = {activity.instrument.key: activity.instrument for activity in (activities if keys else ())}
     return [manual.assumed_expiry(options[key]) for key in sorted(keys & options.keys())]
 
 
@@ -99,8 +108,8 @@ def _compare(part: _Part, overlap: str | None) -> Shifted | None:
     if part.account.pk is None or not part.activities:
         return None
     days, margin = {row.day for row in part.activities}, timedelta(days=3)
-    starts = dict.fromkeys({row.instrument.underlying for row in part.activities}, min(days) - margin)
-    stored = rows.load(part.account, None, starts if len(starts) <= rows.MOST_UNDERLYINGS else None, max(days) + margin)
+    starts = dict.fromkeys({one.underlying for one in part.traded}, min(days) - margin)
+    stored = rows.load(part.account, None, starts, max(days) + margin)
     known = merge(list(stored.sources.values())).activities
     if not known:
         return None
@@ -143,7 +152,7 @@ def _save(upload: Import, parts: list[_Part]) -> None:
     ]
     upload.status = ImportStatus.DONE
     upload.save()
-    remembered.keep_from(upload, {row.instrument.underlying for part in parts for row in part.activities})
+    remembered.keep_from(upload, {one.underlying for part in parts for one in part.traded})
     if decision.get("rest_too"):
         batches.follow(upload, {label: part.account.pk for part in parts for label in part.labels})
 
@@ -175,7 +184,7 @@ def _warnings(upload: Import, part: _Part) -> Iterator[str]:
             "Some fills were already known with other commissions or fees, and only one version counts. "
             "If this file corrects an earlier one, undo that earlier import."
         )
-    yield from currencies.positions_apart(part.account, part.activities)
+    yield from currencies.positions_apart(part.account, part.elsewhere)
     if upload.summary["paper"] and part.account.kind == AccountKind.LIVE:
         yield f"The file says that it is from a simulator, but {part.account.name} is a live account."
 
@@ -194,4 +203,4 @@ def _save_account(upload: Import, part: _Part) -> None:
 
 
 def _currencies(part: _Part) -> list[str]:
-    return sorted({activity.instrument.currency for activity in part.activities})
+    return sorted({one.currency for one in part.traded})

@@ -21,7 +21,8 @@ _MOST_LISTED = 200
 
 
 def summarise(upload: Import, statement: Statement) -> dict[str, Any]:
-    counts = len(statement.fills), len(statement.events), len(statement.ignored), len(statement.problems)
+    events = len(statement.events)
+    counts = len(statement.activities) - events, events, len(statement.ignored), len(statement.problems)
     accounts = statement.accounts
     upload.summary = summary = {
         "broker": statement.broker,
@@ -41,7 +42,7 @@ def summarise(upload: Import, statement: Statement) -> dict[str, Any]:
         summary |= {"sheet": asdict(sheet), "mapping": {sheet.signature: mapping}}
     history = list(statement.activities)
     for label, rows in accounts.items():
-        if account := targets.likely_account(upload, label):
+        if (account := targets.likely_account(upload, label)) and account.instruments.exists():
             history += _earlier(account, label, rows, statement)
     return summary | {
         "proof": [check.as_json(_MOST_LISTED) for check in proof.checks(statement, history)],
@@ -77,19 +78,18 @@ def _earlier(account: Account, label: str, rows: list[Activity], statement: Stat
 
 
 def _account(label: str, rows: list[Activity], period_end: date | None) -> dict[str, Any]:
-    first, last = min(row.day for row in rows), max(row.day for row in rows)
+    days, events = {row.day for row in rows}, [row for row in rows if row.kind is not FILL]
     return {
         "label": label,
-        "fills": sum(row.kind is FILL for row in rows),
-        "first": first.isoformat(),
-        "last": last.isoformat(),
-        "lapsed": _lapsed(rows, max(last, period_end or last)),
+        "fills": len(rows) - len(events),
+        "first": min(days).isoformat(),
+        "last": max(days).isoformat(),
+        "lapsed": _lapsed(rows, events, max(*days, period_end or date.min)),
     }
 
 
-def _lapsed(rows: list[Activity], today: date) -> list[dict[str, str]]:
+def _lapsed(rows: list[Activity], events: list[Activity], today: date) -> list[dict[str, str]]:
     """Options still open after their expiry, in a file that lists no expiries."""
-    events = [row for row in rows if row.kind is not FILL]
     if any(row.kind is Kind.EXPIRY for row in events):
         return []
     options = [row for row in rows if row.instrument.expiry and row.kind is FILL]

@@ -5,6 +5,7 @@ from .derived import Gap, OpenPosition, Realized, RoundTrip, Trade
 from .entries import Entry, Screenshot
 from .sources import Import, ImportStatus, Instrument, Origin, SourceRow
 from .splits import SuspectedSplit
+from .studies import StoredStudy
 
 __all__ = [
     "Account",
@@ -24,6 +25,7 @@ __all__ = [
     "SavedAnswer",
     "Screenshot",
     "SourceRow",
+    "StoredStudy",
     "SuspectedSplit",
     "Trade",
 ]

@@ -89,6 +89,7 @@ class Book(models.Model):
     typed_fills = models.PositiveIntegerField(default=0)
     edited_fills = models.PositiveIntegerField(default=0)
     deleted_fills = models.PositiveIntegerField(default=0)
+    labels = models.JSONField(null=True)  # by kind, those that its trades had when it was scored
     is_empty = models.BooleanField(default=False)  # its imports were undone, or its accounts changed kind
 
     class Meta:

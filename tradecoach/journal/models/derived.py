@@ -1,5 +1,6 @@
 """What the ledger makes of the source rows. All of it can be deleted and rebuilt."""
 
+from collections.abc import Collection
 from decimal import Decimal
 from functools import cached_property
 from typing import Any, Self, TypeVar
@@ -9,6 +10,7 @@ from django.urls import reverse
 
 from .. import steps
 from ..fields import ExactDecimalField
+from ..indexes import CoveringIndex
 from .accounts import Account, Book
 from .sources import Instrument
 
@@ -22,6 +24,11 @@ class DerivedQuerySet(models.QuerySet[D]):
 
     def scored_in(self, book: Book) -> Self:
         return self.of(book).filter(account__in_scores=True)
+
+    def with_keys(self, keys: Collection[str]) -> Self:
+        """The ids are found first, or SQLite would walk the whole account instead of using the index of keys."""
+        found = self.model._default_manager.filter(models.Q(key__in=keys))
+        return self.filter(pk__in=list(found.values_list("pk", flat=True)))
 
 
 class Derived(models.Model):
@@ -81,7 +88,7 @@ class Trade(Outcome):
     size_band = models.SmallIntegerField(null=True)  # of closed trades
     pnl_rank = models.FloatField()  # only for sorting and for its sign: no figure is made from it
     pnl_grains = models.TextField()  # for totals over many trades: see `money.to_grains`
-    gross_grains = models.TextField()
+    outline = models.TextField()  # see `outlines.py`
     labels = models.TextField()
     words = models.TextField()
     journaled = models.BooleanField()
@@ -91,9 +98,24 @@ class Trade(Outcome):
 
     class Meta:
         indexes = [
-            models.Index(fields=["account", "currency", "opened_at", "status", "journaled"]),
-            models.Index(fields=["account", "currency", "day", "closed_at"]),
-            models.Index(fields=["account", "underlying", "opened_on"]),
+            CoveringIndex(
+                name="trades_as_they_opened",
+                fields=["account", "currency", "opened_at"],
+                cover=["key", "status", "journaled", "fill_count", "hold", "closed_at"],
+            ),
+            CoveringIndex(
+                name="trades_as_they_closed",
+                fields=["account", "currency", "day", "closed_at", "opened_at", "title"],
+                cover=["status", "side", "pnl_rank", "outline", "labels"],
+            ),
+            CoveringIndex(
+                name="trades_by_underlying",
+                fields=["account", "currency", "underlying", "opened_on"],
+                cover=["status", "digest"],
+            ),
+            CoveringIndex(
+                name="trades_by_pnl", fields=["account", "currency", "pnl_rank"], cover=["status", "pnl_grains"]
+            ),
         ]
 
     def get_absolute_url(self) -> str:
@@ -122,7 +144,13 @@ class RoundTrip(Outcome):
     path = models.TextField(blank=True)  # see `paths.py`
 
     class Meta:
-        indexes = [models.Index(fields=["account", "underlying", "opened_on"])]
+        indexes = [
+            CoveringIndex(
+                name="round_trips_by_underlying",
+                fields=["account", "currency", "underlying", "opened_on"],
+                cover=["symbol", "digest"],
+            )
+        ]
 
 
 class Realized(Derived):

@@ -1,5 +1,6 @@
 """The truth: imports and their rows, which never change once stored."""
 
+from datetime import date
 from uuid import uuid4
 
 from django.db import models
@@ -94,9 +95,13 @@ class Instrument(models.Model):
     strike = ExactDecimalField(null=True)
     expiry = models.DateField(null=True)
     linked = models.BooleanField(default=False)  # an order, an event or an edit joins it to another underlying
+    last_day = models.DateField(default=date.max)  # no row of it is later, so a search for recent rows can pass it by
 
     class Meta:
-        indexes = [models.Index(fields=["account", "underlying"])]
+        indexes = [
+            models.Index(fields=["account", "underlying", "last_day"]),
+            models.Index(fields=["account", "symbol"]),
+        ]
 
     def __str__(self) -> str:
         return self.as_ledger().label

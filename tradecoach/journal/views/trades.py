@@ -7,7 +7,8 @@ from typing import Any
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import ValidationError
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.core.paginator import Paginator
+from django.db.models import Case, OuterRef, QuerySet, Subquery, TextField, Value, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -20,7 +21,7 @@ from .. import bulk, entries, exports, tagging
 from ..entry_forms import TaggingForm
 from ..filters import SORTS
 from ..models import OpenPosition, Trade
-from ..pages import current_book, live, page_of, show
+from ..pages import PAGE_SIZE, current_book, live, page_of, show
 from ..selection import Selection
 from . import gaps
 
@@ -33,8 +34,11 @@ def with_notes(trades: list[Trade]) -> list[dict[str, Any]]:
 
 def listed(request: HttpRequest, trades: QuerySet[Trade]) -> dict[str, Any]:
     """A page of the table, and the P&L of every closed trade that matches."""
-    page = page_of(request, trades.values_list("pk", flat=True))
-    (amounts,) = bulk.select_columns(trades.filter(status=Trade.Status.CLOSED).order_by(), "pnl_grains")
+    if_closed = Case(When(status=Trade.Status.CLOSED, then="pnl_grains"), default=Value(""), output_field=TextField())
+    every = bulk.select_lines(trades.order_by().annotate(if_closed=if_closed), "if_closed")
+    amounts, pages = list(filter(None, every)), Paginator(trades.values_list("pk", flat=True), PAGE_SIZE)
+    vars(pages)["count"] = len(every)  # it would count them again
+    page = pages.get_page(request.GET.get("page"))
     rows = with_notes(entries.by_ids(page))
     return {"page": page, "rows": rows, "closed_count": len(amounts), "closed_pnl": from_grains(sum(map(int, amounts)))}
 
