@@ -1,95 +1,119 @@
-"""Times the journal's pages in a book of 100,000 fills, beside one of 1,000.
+"""Times the signed-in pages in a book of 100,000 fills, beside one of 10,000.
 
-A time is the whole request in the server's own process, with nothing kept from an earlier one.
+A time is the whole request in the server's own process, with nothing in its memory from an earlier one. Each page is
+timed just after the book is scored, and again once the workers have prepared its studies. The slower time counts.
 """
 
 import os
 import re
 import time
 from collections.abc import Iterator
+from itertools import islice
 from statistics import median
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tradecoach.memory import collector_paused
 
+from . import history
 from .results import Result
 
-FILLS, FEW, RUNS = 100_000, 1000, 7
+FILLS, FEW, RUNS = 100_000, 10_000, 7
+LIVE = 500
 MOST_MS, MOST_CHART_KB = 200, 300
 PAGES = (
     "/dashboard/", "/trades/", "/trades/?page=9", "/trades/?sort=-pnl", "/trades/?q=akx", "/trades/?tag=late&side=long",
     "/trades/KEY/", "/trades/review/", "/trades/open/", "/calendar/", "/calendar/2015-01-06/", "/analytics/",
-    "/analytics/?outcome=loss", "/analytics/excursions/", "/analytics/paper-and-live/", "/imports/",
-    "/readiness/", "/coach/",
+    "/analytics/?outcome=loss", "/analytics/?without=emotion", "/analytics/excursions/", "/analytics/paper-and-live/",
+    "/imports/", "/imports/IMPORT/?page=150", "/readiness/", "/readiness/cost_resilience/",
+    "/readiness/ticker_concentration/", "/readiness/strategy_concentration/", "/readiness/hold_time/",
+    "/readiness/rule_discipline/", "/coach/", "/coach/overtrading/", "/coach/chance/", "/coach/report/",
     "/api/v1/trades/", "/api/v1/fills/?page=3", "/api/v1/entries/",
 )  # fmt: skip
 
 
 class Measured(NamedTuple):
-    ms: float
-    cpu_ms: float
-    again_ms: float
+    unprepared_ms: float
+    prepared_ms: float
+    worker_s: float  # that it took to prepare what the page asked for
     queries: int
     chart_kb: float
 
-
-def trader(fills: int) -> tuple[Any, str]:
-    """A signed-in client and a trade's key. One paper trade in six or so has a tag, and there is a small live book."""
-    from django.db import transaction
-    from django.test import Client
-
-    from tradecoach.journal import scoring, tagging
-    from tradecoach.journal.models import Trade
-    from tradecoach.users import services
-
-    from .seeding import add_book
-
-    user = services.add(f"bench{fills}@example.org", "only for this benchmark")
-    add_book(user, "paper", fills)
-    add_book(user, "live", FEW // 2)
-    book = user.books.get(kind="paper")
-    tagging.retag(book, Trade.objects.of(book).filter(hour__gte=20), ("late",), remove=False)
-    scoring.recompute(book.pk, transaction.atomic)
-    client = Client(headers={"Host": "localhost", "Authorization": f"Bearer {services.issue_token(user)}"})
-    client.force_login(user)
-    return client, Trade.objects.of(book).filter(legs="").earliest("opened_at").key
+    @property
+    def ms(self) -> float:
+        return max(self.unprepared_ms, self.prepared_ms)
 
 
-def load(client: Any, address: str) -> Measured:
-    from django.db import connection
-    from django.test.utils import CaptureQueriesContext
+class Visitor:
+    """Signed in. One paper trade in six or so has a tag, and there is a small live book."""
 
-    from tradecoach.journal.pages import MEMORY
+    def __init__(self, fills: int) -> None:
+        from django.core.files.base import ContentFile
+        from django.test import Client
 
-    def timed(*, cold: bool) -> tuple[float, float]:
-        if cold:
-            MEMORY.clear()
-        wall, cpu = time.perf_counter(), time.process_time()
-        client.get(address)
-        return (time.perf_counter() - wall) * 1000, (time.process_time() - cpu) * 1000
+        from tests.support.trader import work
+        from tradecoach.journal import tagging
+        from tradecoach.journal.importing import receiving
+        from tradecoach.journal.models import Trade
+        from tradecoach.users import services
 
-    client.get(address)
-    MEMORY.clear()
-    with CaptureQueriesContext(connection) as captured:
-        response = client.get(address)
-    queries = len(captured)
-    assert response.status_code == 200, address
-    charts = re.findall(rb'<script type="application/json">.*?</script>', response.content)
-    wall, cpu = map(median, zip(*(timed(cold=True) for _ in range(RUNS)), strict=True))
-    again = median(timed(cold=False)[0] for _ in range(3))
-    return Measured(wall, cpu, again, queries, sum(map(len, charts)) / 1000)
+        from .seeding import add_book
+
+        user = services.add(f"bench{fills}@example.org", "only for this benchmark")
+        file = ContentFile(history.as_csv(islice(history.rows(), fills)), name="history.csv")
+        account = user.accounts.create(name="paper", kind="paper")
+        self._import = receiving.receive(user, [file], account=account, skip_review=True).pk
+        add_book(user, "live", LIVE)
+        work()
+        self._book = user.books.get(kind="paper")
+        trades = Trade.objects.of(self._book)
+        tagging.retag(self._book, trades.filter(hour__gte=20), ("late",), remove=False)
+        work()
+        self._key = trades.filter(legs="").earliest("opened_at").key
+        self._client = Client(headers={"Host": "localhost", "Authorization": f"Bearer {services.issue_token(user)}"})
+        self._client.force_login(user)
+
+    def _view(self, address: str) -> tuple[float, bytes]:
+        from tradecoach.journal.pages import MEMORY
+
+        MEMORY.clear()
+        started = time.perf_counter()
+        response = self._client.get(address)
+        assert response.status_code == 200, address
+        return (time.perf_counter() - started) * 1000, response.content
+
+    def load(self, page: str) -> Measured:
+        from django.db import connection
+        from django.test.utils import CaptureQueriesContext
+
+        from tests.support.trader import work
+        from tradecoach.reports import analysis
+
+        address = page.replace("KEY", self._key).replace("IMPORT", str(self._import))
+        self._book.studies.all().delete()
+        unprepared = median(self._view(address)[0] for _ in range(RUNS))
+        started = time.perf_counter()
+        work()
+        worked = time.perf_counter() - started
+        analysis.WHOLE.prepare(self._book)
+        work()
+        with CaptureQueriesContext(connection) as captured:
+            content = self._view(address)[1]
+        queries, charts = len(captured), re.findall(rb'<script type="application/json">.*?</script>', content)
+        assert b'id="studying"' not in content, address
+        prepared = median(self._view(address)[0] for _ in range(RUNS))
+        return Measured(unprepared, prepared, worked, queries, sum(map(len, charts)) / 1000)
 
 
 def report() -> Iterator[Result]:
     with collector_paused():
-        (few, few_key), (many, key) = trader(FEW), trader(FILLS)
-    print(f"{'':32}{'ms':>6}{'CPU ms':>8}{'again':>7}{'queries':>9}{'if 1,000':>10}{'chart KB':>10}")
+        few, many = Visitor(FEW), Visitor(FILLS)
+    print(f"{'':36}{'at first':>9}{'prepared':>9}{'worker s':>9}{'queries':>9}{f'if {FEW:,}':>10}{'chart KB':>10}")
     found, growing = {}, 0
     for page in PAGES:
-        small, large = load(few, page.replace("KEY", few_key)), load(many, page.replace("KEY", key))
-        times = f"{large.ms:6.0f}{large.cpu_ms:8.0f}{large.again_ms:7.0f}"
-        print(f"{page:32}{times}{large.queries:9}{small.queries:10}{large.chart_kb:10.0f}", flush=True)
+        small, large = few.load(page), many.load(page)
+        times = f"{large.unprepared_ms:9.0f}{large.prepared_ms:9.0f}{large.worker_s:9.1f}"
+        print(f"{page:36}{times}{large.queries:9}{small.queries:10}{large.chart_kb:10.0f}", flush=True)
         found[page] = large
         growing += large.queries > small.queries
     slowest, chart = max(found, key=lambda page: found[page].ms), max(one.chart_kb for one in found.values())
