@@ -34,7 +34,7 @@ def test_columns_read_back_as_the_orm_reads_them(trader):
     trader.upload(EXAMPLE.read_bytes())
     trader.upload(csv('2024-03-04 10:00:00.25,%s|?,buy,0.000000001,1e3,"a ""b"" \\ ✓ [1]"', header))
     for model in (SourceRow, Trade, RoundTrip):
-        names = [field.attname for field in model._meta.concrete_fields if field.name != "pnl_rank"]
+        names = [field.attname for field in model._meta.concrete_fields if field.name not in ("pnl_rank", "outline")]
         found = model.objects.order_by("-pk")
         assert bulk.select(found, *names) == list(found.values_list(*names)) != []
     assert [step["instrument"] for step in Trade.objects.latest("pk").steps] == ["%S|?"]

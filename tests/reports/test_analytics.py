@@ -86,3 +86,21 @@ def test_excursions_use_only_prices_known_to_lie_within_the_hold(trader):
     assert {one.title: (one.favourable, one.adverse) for one in measured} == {"KO": (40, -30), "PEP": (3, -4)}
     assert "Favourable excursion +$40.00 Adverse excursion −$30.00" in trader.page(f"/trades/{key_of(trader, 'KO')}/")
     assert "No excursion can be measured" in trader.page("/analytics/excursions/?symbol=T")
+
+
+def test_amounts_past_what_a_machine_word_holds_stay_exact(trader):
+    trader.upload(
+        csv("""
+            2024-03-04 10:00:00,KO,buy,1000000,60,0.000000000001
+            2024-03-04 11:00:00,KO,sell,1000000,2060.01
+            2024-03-05 10:00:00,PEP,sell,1000000,10,0.07
+            2024-03-05 11:00:00,PEP,buy,1000000,40
+        """)
+    )
+    shown, won, lost = (
+        trader.web.get("/analytics/").context,
+        Decimal("2000009999.999999999999"),
+        Decimal("-30000000.07"),
+    )
+    assert (shown["figures"].pnl, shown["figures"].gross, shown["figures"].drawdown) == (won + lost, 1970010000, lost)
+    assert [bar[:1] + bar[2:] for bar in shown["bars"]["symbol"]] == [("KO", won, 1, 1), ("PEP", lost, 1, 0)]

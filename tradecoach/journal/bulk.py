@@ -105,7 +105,7 @@ def delete(model: type[models.Model], pks: list[int]) -> None:
 
 
 def select(rows: "models.QuerySet[Any]", *names: str) -> list[tuple[Any, ...]]:
-    """As `values_list`, for any field but a float."""
+    """As `values_list`, for any field but a float or bytes."""
     return list(zip(*select_columns(rows, *names), strict=True))
 
 
@@ -125,6 +125,22 @@ def select_lines(rows: "models.QuerySet[Any]", name: str) -> list[str]:
         )
         texts = [text for (text,) in cursor.fetchall() if text is not None]
     return "\n".join(texts).split("\n") if texts else []
+
+
+def select_records(rows: "models.QuerySet[Any]", binary: str, text: str) -> tuple[bytes, list[str]]:
+    """A column of bytes, joined end to end, beside a column of text."""
+    try:
+        sql, parameters = _inner(rows, [binary, text])
+    except EmptyResultSet:
+        return b"", []
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            cursor.execute(f"SELECT CAST(group_concat(c0, '') AS BLOB), json_group_array(c1) FROM ({sql})", parameters)
+            records, texts = cursor.fetchone()
+            return records or b"", json.loads(texts)
+        cursor.execute(sql, parameters)
+        found = cursor.fetchall()
+    return b"".join([record for record, _ in found]), [text for _, text in found]
 
 
 def select_columns(rows: "models.QuerySet[Any]", *names: str) -> list[Sequence[Any]]:

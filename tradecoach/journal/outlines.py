@@ -1,45 +1,64 @@
-"""What the analytics need of a closed trade, as one text. A database takes as long over each cell, however short."""
+"""What the analytics need of a closed trade, as whole numbers of a fixed width.
 
-import json
-from functools import lru_cache
+A database takes as long over each cell, however short, and Python as long over each number that it must parse.
+"""
+
+import sys
+from array import array
+from collections.abc import Sequence
+from struct import Struct
 from typing import NamedTuple
 
-from django.db.models import F, Func, QuerySet, TextField
+from django.db.models import F, Func, QuerySet, TextField, Value
 
-from . import bulk, stamps
+from . import bands, bulk
 from .models import Trade
 from .tables import Row
 
 PAIR = 100  # bands are grouped two at a time, which halves the passes over a large book
+PAIRS = PAIR * max(len(bands.WEEKDAYS), len(bands.HOLDS))
 
-_quoted = lru_cache(maxsize=4096)(json.dumps)
+_WIDTH = 7
+_RECORD = Struct(f"<{_WIDTH}q")
+_LOW = 2**63  # an amount in grains takes two numbers. The higher is zero below nine million.
 
 
 class Outlines(NamedTuple):
-    """Columns, in the order that the trades closed. JSON has no line breaks, so each cell is a line."""
+    """Columns, in the order that the trades closed."""
 
-    pnls: list[int]  # in grains
+    pnls: Sequence[int]  # in grains
     gross: int
-    days: list[str]
-    by_time: list[str]  # weekday × PAIR + hour
-    by_shape: list[str]  # hold band × PAIR + size band
-    by_symbol: list[str]  # as JSON
-    by_labels: list[str]  # see `labels.read`
+    days: Sequence[int]  # as ordinals
+    times: Sequence[int]  # weekday × PAIR + hour
+    shapes: Sequence[int]  # hold band × PAIR + size band
+    names: Sequence[str]  # see `split_name`
 
 
-def to_text(row: Row, gross_grains: int) -> str:
-    """`row` has the trade's other columns."""
-    if row["status"] != "closed":
-        return ""
-    return (
-        f"{row['pnl_grains']}\n{gross_grains}\n{stamps.of_day(row['day'])}\n{row['weekday'] * PAIR + row['hour']}\n"
-        f"{row['hold_band'] * PAIR + row['size_band']}\n{_quoted(row['underlying'])}\n"
-    )
+def _halves(grains: int) -> tuple[int, int]:
+    high, low = divmod(abs(grains), _LOW)
+    return (-high, -low) if grains < 0 else (high, low)
+
+
+def pack(row: Row, pnl: int, gross: int) -> bytes:
+    """`row` has the trade's other columns, and the amounts are in grains."""
+    pairs = row["weekday"] * PAIR + row["hour"], row["hold_band"] * PAIR + row["size_band"]
+    return _RECORD.pack(*_halves(pnl), *_halves(gross), row["day"].toordinal(), *pairs)
+
+
+def split_name(name: str) -> tuple[str, str]:
+    """A trade's underlying and its stored labels, which as JSON have no line break."""
+    underlying, _, labels = name.rpartition("\n")
+    return underlying, labels
 
 
 def read(closed: QuerySet[Trade]) -> Outlines:
-    both = Func(F("outline"), F("labels"), template="%(expressions)s", arg_joiner=" || ", output_field=TextField())
-    lines = bulk.select_lines(closed.order_by("day", "closed_at", "opened_at", "title").annotate(both=both), "both")
-    width = len(Outlines._fields)
-    pnls, gross, *others = (lines[at::width] for at in range(width))
-    return Outlines(list(map(int, pnls)), sum(map(int, gross)), *others)
+    parts = F("underlying"), Value("\n"), F("labels")
+    name = Func(*parts, template="(%(expressions)s)", arg_joiner=" || ", output_field=TextField())
+    ordered = closed.order_by("day", "closed_at", "opened_at", "title").annotate(name=name)
+    records, names = bulk.select_records(ordered, "outline", "name")
+    numbers = array("q", records)
+    if sys.byteorder == "big":
+        numbers.byteswap()
+    highs, lows, gross_highs, gross_lows, days, times, shapes = (numbers[at::_WIDTH] for at in range(_WIDTH))
+    pnls = [high * _LOW + low for high, low in zip(highs, lows, strict=True)] if any(highs) else lows.tolist()
+    return Outlines(pnls, sum(gross_highs) * _LOW + sum(gross_lows), days, times, shapes, names)

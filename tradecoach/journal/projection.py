@@ -84,6 +84,7 @@ class Projection:
         opened_day, day = opened_on, closed_on or opened_on
         if self._futures_day:
             opened_day, day = bands.futures_day(entry), bands.futures_day(entry if is_open else exit_)
+        grains = to_grains(facts.pnl)
         row: Row = {
             "key": key,
             "underlying": facts.underlying,
@@ -110,13 +111,13 @@ class Projection:
             "hold_band": bands.of_hold(facts.hold, facts.date_only),
             "size_band": bands.of_size(notional) if status is _CLOSED else None,
             "pnl_rank": float(facts.pnl),
-            "pnl_grains": str(to_grains(facts.pnl)),
+            "pnl_grains": str(grains),
             "imported_note": note_to_json(facts.note),
             "step_text": self._steps.to_text(trade.steps),
             "row_keys": " ".join(sorted(row_keys)),
             **labels.columns(facts.option_strategy, facts.note),
         }
-        row["outline"] = outlines.to_text(row, to_grains(facts.gross))
+        row["outline"] = outlines.pack(row, grains, to_grains(facts.gross)) if status is _CLOSED else b""
         self.tables[Trade].add(row)
         for step in trade.steps:
             if step.pnl is not None:

@@ -36,7 +36,7 @@ def from_grains(grains: int) -> Decimal:
 
 def rounded(value: Decimal, step: Decimal) -> Decimal:
     """Round half up to a multiple of `step`, never giving a negative zero."""
-    result = value.quantize(_NOISE, context=_WIDE).quantize(step, ROUND_HALF_UP, _WIDE)
+    result = value.quantize(_NOISE, None, _WIDE).quantize(step, ROUND_HALF_UP, _WIDE)
     return result if result else abs(result)
 
 

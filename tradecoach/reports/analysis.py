@@ -1,7 +1,6 @@
 """The figures, curve and tallies of the closed trades that a filter selects. A large book's whole is kept ready."""
 
 from dataclasses import asdict
-from datetime import date, timedelta
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -24,7 +23,7 @@ _MOST_POINTS = 800
 class Analysis(NamedTuple):
     figures: Performance
     points: list[Point]
-    groups: dict[str, dict[str, Tally]]
+    groups: dict[str, dict[Any, Tally]]
 
 
 @collector_paused()
@@ -32,7 +31,7 @@ def _read(closed: QuerySet[Trade], *, tallied: bool) -> Analysis:
     trades = outlines.read(closed)
     figures, points = performance.measure(trades.days, trades.pnls, trades.gross)
     if points:  # the curve starts from nothing
-        points.insert(0, Point(str(date.fromisoformat(points[0].day) - timedelta(days=1)), ZERO, ZERO))
+        points.insert(0, Point(points[0].day - 1, ZERO, ZERO))
     return Analysis(figures, performance.thinned(points, _MOST_POINTS), breakdowns.tallies(trades) if tallied else {})
 
 
@@ -43,7 +42,7 @@ def _whole(book: Book) -> Result:
         "figures": {
             name: str(value) if isinstance(value, Decimal) else value for name, value in asdict(figures).items()
         },
-        "points": [list(map(str, point)) for point in points],
+        "points": [[day, str(equity), str(drawdown)] for day, equity, drawdown in points],
         "groups": {name: [[key, *tally] for key, tally in group.items()] for name, group in groups.items()},
     }
 

@@ -1,6 +1,7 @@
 """The analytics pages: one book's figures and breakdowns, its excursions, and paper beside live."""
 
 from collections.abc import Sequence
+from datetime import date
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -19,13 +20,17 @@ from .breakdowns import BREAKDOWNS, Bar
 from .performance import Performance, Point
 
 
+def _iso(ordinal: int) -> str:
+    return date.fromordinal(ordinal).isoformat()
+
+
 def _analysed(selection: Selection) -> dict[str, Any]:
     figures, points, groups = analysis.of(selection)
     currency = selection.book.currency
     return {
         "figures": figures,
-        "equity": charts.area([(point.day, point.equity) for point in points], currency, "series-1"),
-        "drawdown": charts.area([(point.day, point.drawdown) for point in points], currency, "loss"),
+        "equity": charts.area([(_iso(point.day), point.equity) for point in points], currency, "series-1"),
+        "drawdown": charts.area([(_iso(point.day), point.drawdown) for point in points], currency, "loss"),
         "bars": {one.name: breakdowns.bars(one, groups[one.group]) for one in BREAKDOWNS},
     }
 
@@ -108,7 +113,7 @@ def compare(request: HttpRequest) -> HttpResponse:
     if len(pair) == 2:
         (paper, paper_curve), (real, real_curve) = (_side(request, one) for one in pair)
         series = [
-            (name, colour, [(point.day, point.equity) for point in points])
+            (name, colour, [(_iso(point.day), point.equity) for point in points])
             for name, colour, points in (("Paper", "series-2", paper_curve), ("Live", "series-1", real_curve))
         ]
         context |= {

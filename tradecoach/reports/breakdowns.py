@@ -1,18 +1,16 @@
 """P&L by symbol, label, time and size. Each bar carries the filter that lists its trades."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
-from operator import attrgetter
-from typing import NamedTuple
+from itertools import compress
+from typing import Any, NamedTuple
 
 from tradecoach.journal import bands, labels
-from tradecoach.journal.outlines import PAIR, Outlines
+from tradecoach.journal.outlines import PAIR, PAIRS, Outlines, split_name
 from tradecoach.ledger.money import from_grains
 
 MOST_BARS = 10
-_GROUPS = ("by_symbol", "by_labels", "by_time", "by_shape")
 _DIGIT = 2**30  # more than a book has trades
 _TWO_DIGITS = _DIGIT**2
 
@@ -20,7 +18,7 @@ _TWO_DIGITS = _DIGIT**2
 class Breakdown(NamedTuple):
     name: str  # also its parameter in the filter
     title: str
-    group: str  # its column of the outlines
+    group: str  # of `tallies`
     definition: str
     bands: Sequence[str] = ()
     is_second: bool = False  # of its group's two bands
@@ -76,20 +74,30 @@ class Bar(NamedTuple):
         return Decimal(self.wins) / self.trades
 
 
-def tallies(trades: Outlines) -> dict[str, dict[str, Tally]]:
+def tallies(trades: Outlines) -> dict[str, dict[Any, Tally]]:
     """By each group's values. A trade's P&L, count and win are added as the digits of one number."""
-    by_symbol, by_labels, by_time, by_shape = sums = [defaultdict[str, int](int) for _ in _GROUPS]
+    times, shapes, names = [0] * PAIRS, [0] * PAIRS, defaultdict[str, int](int)
     won = _DIGIT + 1
-    for pnl, symbol, label, time, shape in zip(trades.pnls, *attrgetter(*_GROUPS)(trades), strict=True):
+    for pnl, time, shape, name in zip(trades.pnls, trades.times, trades.shapes, trades.names, strict=True):
         packed = pnl * _TWO_DIGITS + (won if pnl > 0 else _DIGIT)
-        by_symbol[symbol] += packed
-        by_labels[label] += packed
-        by_time[time] += packed
-        by_shape[shape] += packed
+        times[time] += packed
+        shapes[shape] += packed
+        names[name] += packed
+    symbols, label_sets = defaultdict[str, int](int), defaultdict[str, int](int)
+    for name, packed in names.items():
+        symbol, label_set = split_name(name)
+        symbols[symbol] += packed
+        label_sets[label_set] += packed
     return {
-        group: {key: (n // _TWO_DIGITS, n // _DIGIT % _DIGIT, n % _DIGIT) for key, n in found.items()}
-        for group, found in zip(_GROUPS, sums, strict=True)
+        "by_symbol": _unpacked(symbols.items()),
+        "by_labels": _unpacked(label_sets.items()),
+        "by_time": _unpacked(compress(enumerate(times), times)),
+        "by_shape": _unpacked(compress(enumerate(shapes), shapes)),
     }
+
+
+def _unpacked(sums: Iterable[tuple[Any, int]]) -> dict[Any, Tally]:
+    return {key: (packed // _TWO_DIGITS, packed // _DIGIT % _DIGIT, packed % _DIGIT) for key, packed in sums}
 
 
 def _bar(label: str, query: dict[str, object], parts: Iterable[Tally]) -> Bar:
@@ -110,20 +118,15 @@ def _by_label(kind: str, groups: Mapping[str, Tally]) -> Iterator[Bar]:
         yield _bar(word, {kind: word}, parts) if word else _bar(f"No {kind}", {"without": kind}, parts)
 
 
-def _by_symbol(groups: Mapping[str, Tally]) -> Iterator[Bar]:
-    for symbol, (pnl, trades, wins) in zip(json.loads(f"[{','.join(groups)}]"), groups.values(), strict=True):
-        yield Bar(symbol, {"symbol": symbol}, from_grains(pnl), trades, wins)
-
-
-def bars(breakdown: Breakdown, groups: Mapping[str, Tally]) -> list[Bar]:
+def bars(breakdown: Breakdown, groups: Mapping[Any, Tally]) -> list[Bar]:
     """Bands come in their own order, and names from the highest P&L down."""
     name = breakdown.name
     if breakdown.bands:
         merged = defaultdict(list)
         for pair, tally in groups.items():
-            merged[divmod(int(pair), PAIR)[breakdown.is_second]].append(tally)
+            merged[divmod(pair, PAIR)[breakdown.is_second]].append(tally)
         return [_bar(breakdown.bands[band], {name: band}, merged[band]) for band in sorted(merged)]
-    named = _by_label(name, groups) if name in labels.KINDS else _by_symbol(groups)
+    named = _by_label(name, groups) if name in labels.KINDS else (_bar(k, {name: k}, [v]) for k, v in groups.items())
     return sorted(named, key=lambda bar: (-bar.pnl, bar.label))
 
 

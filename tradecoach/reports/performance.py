@@ -32,7 +32,7 @@ class Performance:
 
 
 class Point(NamedTuple):
-    day: str
+    day: int  # as an ordinal
     equity: Decimal  # at the day's end
     drawdown: Decimal  # the day's deepest
 
@@ -47,7 +47,7 @@ def _running(pnls: Sequence[int]) -> tuple[list[int], list[int]]:
     return equity, [now - (peak := now if now > peak else peak) for now in equity]
 
 
-def measure(days: Sequence[str], pnls: Sequence[int], gross: int) -> tuple[Performance, list[Point]]:
+def measure(days: Sequence[int], pnls: Sequence[int], gross: int) -> tuple[Performance, list[Point]]:
     """The trades are in the order that they closed, with amounts in grains. Gives their figures and curve by day."""
     wins, losses = [pnl for pnl in pnls if pnl > 0], [pnl for pnl in pnls if pnl < 0]
     won, lost = from_grains(sum(wins)), from_grains(sum(losses))

@@ -8,7 +8,7 @@ from typing import Any
 
 from tradecoach.ledger.money import cents
 
-from .formatting import currency_sign, money
+from .formatting import currency_sign, in_currency, money
 
 LEGEND = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"}
 _STEPS = {"shape": "hv"}  # a total stands still until its next day: a slope would show gains where nothing closed
@@ -29,12 +29,13 @@ def text(words: str) -> str:
 
 
 def _line(points: Sequence[Sequence[Any]], currency: str, name: str = "") -> dict[str, Any]:
+    shown = [cents(Decimal(amount)) for _, amount in points]
     return {
         "type": "scatter",
         "name": name,
         "x": [day for day, _ in points],
-        "y": [float(cents(Decimal(amount))) for _, amount in points],
-        "text": [money(amount, currency) for _, amount in points],
+        "y": list(map(float, shown)),
+        "text": [in_currency(amount, currency) for amount in shown],
         "mode": "lines+markers" if len(points) < 15 else "lines",
         "line": _STEPS,
         "hovertemplate": "%{x|%e %b %Y}<br>%{fullData.name} <b>%{text}</b><extra></extra>",

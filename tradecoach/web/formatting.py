@@ -27,10 +27,11 @@ def currency_sign(currency: str) -> str:
 
 @register.filter
 def money(amount: Number, currency: str = "USD") -> str:
-    return _in_currency(cents(Decimal(amount)), currency)
+    return in_currency(cents(Decimal(amount)), currency)
 
 
-def _in_currency(shown: Decimal, currency: str) -> str:
+def in_currency(shown: Decimal, currency: str) -> str:
+    """An amount that is already in cents."""
     return f"{'−' if shown < 0 else ''}{currency_sign(currency)}{abs(shown):,}"
 
 
@@ -40,7 +41,7 @@ def pnl(amount: Number, currency: str) -> str:
     shown = cents(Decimal(amount))
     tone = "gain" if shown > 0 else "loss" if shown < 0 else "flat"
     tone += " long" if abs(shown) >= 10**6 or (currency not in _SIGNS and abs(shown) >= 1000) else ""
-    text = "+" * (shown > 0) + _in_currency(shown, currency)
+    text = "+" * (shown > 0) + in_currency(shown, currency)
     return mark_safe(f'<span class="pnl {tone}">{escape(text)}</span>')
 
 

@@ -58,7 +58,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="trade",
             name="outline",
-            field=models.TextField(default=""),
+            field=models.BinaryField(default=b""),
             preserve_default=False,
         ),
         migrations.AddIndex(
@@ -80,7 +80,7 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="trade",
             index=tradecoach.journal.indexes.CoveringIndex(
-                cover=["status", "side", "pnl_rank", "outline", "labels"],
+                cover=["status", "side", "pnl_rank", "outline", "underlying", "labels"],
                 fields=["account", "currency", "day", "closed_at", "opened_at", "title"],
                 name="trades_as_they_closed",
             ),

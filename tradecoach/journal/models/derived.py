@@ -88,7 +88,7 @@ class Trade(Outcome):
     size_band = models.SmallIntegerField(null=True)  # of closed trades
     pnl_rank = models.FloatField()  # only for sorting and for its sign: no figure is made from it
     pnl_grains = models.TextField()  # for totals over many trades: see `money.to_grains`
-    outline = models.TextField()  # see `outlines.py`
+    outline = models.BinaryField()  # of closed trades: see `outlines.py`
     labels = models.TextField()
     words = models.TextField()
     journaled = models.BooleanField()
@@ -106,7 +106,7 @@ class Trade(Outcome):
             CoveringIndex(
                 name="trades_as_they_closed",
                 fields=["account", "currency", "day", "closed_at", "opened_at", "title"],
-                cover=["status", "side", "pnl_rank", "outline", "labels"],
+                cover=["status", "side", "pnl_rank", "outline", "underlying", "labels"],
             ),
             CoveringIndex(
                 name="trades_by_underlying",
