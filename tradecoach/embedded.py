@@ -13,6 +13,10 @@ from filelock import FileLock, Timeout
 from tradecoach.celery import app
 from tradecoach.jobs import queue
 
+# Each look at a queue interrupts whatever else the process is doing, so only those of an upload get a frequent one.
+_WATCHED = ("scores", "imports")
+_UNHURRIED_SECONDS = 0.25
+
 
 @cache
 def start() -> FileLock:
@@ -35,5 +39,7 @@ def _worker(name: str) -> WorkController:
     """Celery keeps the choice of queues on the application, so each worker needs one of its own."""
     own = Celery(f"tradecoach-{name}", set_as_current=False)
     own.config_from_object("django.conf:settings", namespace="CELERY")
+    if name not in _WATCHED:
+        own.conf.update(CELERY_BROKER_TRANSPORT_OPTIONS={"polling_interval": _UNHURRIED_SECONDS})
     quiet = {"without_heartbeat": True, "without_mingle": True, "without_gossip": True}
     return own.WorkController(hostname=f"{name}@embedded", pool_cls="solo", queues=[name], **quiet)
