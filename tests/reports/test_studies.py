@@ -54,14 +54,15 @@ def test_a_worker_gives_what_the_page_would_have(trader, make_large):
     assert [shown(trader, address) for address in addresses] == at_once
 
 
-def test_a_waiting_page_redraws_until_it_has_its_answer(trader, make_large):
+def test_a_waiting_page_redraws_when_its_answer_is_there(trader, make_large):
     def poll(page):
         return trader.web.get(METRICS[0], headers={"X-Seen": page.context["progress"]["token"]})
 
     trader.upload(EXAMPLE.read_bytes())
     make_large()
-    waiting = poll(trader.web.get(METRICS[0]))
+    waiting = trader.web.get(METRICS[0])
     assert WAITING in words(waiting)
+    assert poll(waiting).status_code == 204
     work()
     answered = poll(waiting)
     assert "Fill by fill" in words(answered)

@@ -9,7 +9,7 @@ from functools import partial
 
 from celery import current_app
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 
@@ -54,6 +54,10 @@ def enqueue(kind: str, subject: int, *, lock: str, at_leisure: bool = False) -> 
         Job.objects.create(kind=kind, subject=subject, lock=lock, due_at=due_at)
     if not at_leisure:
         transaction.on_commit(partial(announce_next, lock))
+
+
+def unfinished(kind: str) -> QuerySet[Job]:
+    return Job.objects.filter(kind=kind).exclude(state=Job.State.FAILED)
 
 
 def announce(job: Job) -> bool:

@@ -11,6 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render, resolve_url
 from django_htmx.http import HttpResponseClientRedirect
 
+from tradecoach.jobs.queue import KINDS, unfinished
 from tradecoach.users.models import User
 from tradecoach.users.services import signed_in
 
@@ -32,6 +33,10 @@ def _progress(user: User) -> dict[str, Any]:
     return {"token": fingerprint(f"{revisions}{importing}"), "importing": bool(importing), "scoring": scoring}
 
 
+def _is_working(user: User, job: str) -> bool:
+    return job in KINDS and unfinished(job).filter(subject__in=user.books.values("pk")).exists()
+
+
 def live(view: View) -> View:
     """A signed-in page that polls with the token it was drawn at, and gets 204 while that still holds."""
     private = login_required(view)
@@ -42,7 +47,8 @@ def live(view: View) -> View:
         if request.user.is_authenticated:
             # Taken before the page's data, so that a change in between is never missed.
             request.META["progress"] = progress = _progress(signed_in(request))
-            if seen == progress["token"]:
+            token, _, job = (seen or "").partition(" ")
+            if token == progress["token"] and (not job or _is_working(signed_in(request), job)):
                 return HttpResponse(status=204)
         elif seen:
             return HttpResponseClientRedirect(resolve_url("account_login"))
@@ -70,9 +76,10 @@ def page_of(request: HttpRequest, items: Any, size: int = PAGE_SIZE) -> Page[Any
     return Paginator(items, size).get_page(request.GET.get("page"))
 
 
-def keep_redrawing(request: HttpRequest) -> None:
-    """For a `live` page that waits for work which its token does not follow."""
-    request.META["progress"] |= {"token": "waiting", "studying": True}
+def redraw_after(request: HttpRequest, job: str) -> None:
+    """For a `live` page that waits for a book's job of this kind, which its token alone does not follow."""
+    progress = request.META["progress"]
+    progress |= {"token": f"{progress['token']} {job}", "studying": True}
 
 
 def at_hand(book: Book, name: str, compute: Callable[[], T]) -> T:

@@ -11,12 +11,11 @@ from typing import Any
 from django.db import transaction
 from django.http import HttpRequest
 
-from tradecoach.jobs.models import Job
-from tradecoach.jobs.queue import JobKind, Saving, enqueue
+from tradecoach.jobs.queue import JobKind, Saving, enqueue, unfinished
 
 from .books import lock_journal
 from .models import Book, StoredStudy
-from .pages import at_hand, keep_redrawing
+from .pages import at_hand, redraw_after
 
 Result = dict[str, Any]  # JSON. A change to its form needs a migration that deletes the stored ones.
 
@@ -33,18 +32,17 @@ class Study:
         return JobKind(f"study-{self.name}", "imports", self._run, self._give_up)
 
     def of(self, request: HttpRequest, book: Book) -> Result | None:
-        """None while a worker has it, and then the page keeps redrawing. None also if the worker gave up."""
+        """None while a worker has it, and the page redraws after that. None also if the worker gave up."""
         if book.closed_trades <= self.small:
             return at_hand(book, self.name, partial(self.compute, book))
         if found := self._current(book):
             result: Result | None = found.result
             return result
-        under_way = Job.objects.filter(kind=self.job.name, subject=book.pk).exclude(state=Job.State.FAILED)
-        if not book.stale and not under_way.exists():
+        if not book.stale and not unfinished(self.job.name).filter(subject=book.pk).exists():
             with transaction.atomic():
                 self.prepare(book)
         if not book.failed:
-            keep_redrawing(request)
+            redraw_after(request, self.job.name)
         return None
 
     def ready(self, book: Book) -> Result | None:
