@@ -19,10 +19,10 @@ FILLS, HISTORIES, RUNS = 100_000, 3, 5
 MOST_FOR_ALL, MOST_FOR_A_DAY, MOST_FOR_ONE = 15, 2, 1
 
 
-def until(started: float, condition: Callable[[], bool]) -> None:
-    """Polls share the process with the work, so they thin out as it goes on. Each wait adds 0.1 s or 2% at most."""
+def until(started: float, condition: Callable[[], bool], share: float = 0.02) -> None:
+    """Polls share the process with the work, so they thin out as it goes on. A wait adds 0.1 s or this share."""
     while not condition():
-        time.sleep(max(0.1, (time.perf_counter() - started) / 50))
+        time.sleep(max(0.1, (time.perf_counter() - started) * share))
 
 
 def until_fresh(api: httpx.Client, change: Callable[[], object]) -> float:
@@ -38,7 +38,8 @@ def add(api: httpx.Client, account: int, rows: list[list[str]]) -> float:
     def send() -> None:
         started = time.perf_counter()
         address = f"imports/{api.post('imports/', files={'file': data}, data=form).json()['id']}/"
-        until(started, lambda: api.get(address).json()["status"] not in ("queued", "running"))
+        # The scoring follows at once, so seeing this late costs nothing.
+        until(started, lambda: api.get(address).json()["status"] not in ("queued", "running"), share=0.25)
         assert api.get(address).json()["added"] == len(rows)
 
     return until_fresh(api, send)
