@@ -69,5 +69,5 @@ def test_an_instrument_knows_its_last_day_whatever_order_its_rows_came_in(trader
         trader.upload(csv(f"{day},KO,buy,1,60"))
     assert str(Instrument.objects.get().last_day) == "2024-09-04"
     Instrument.objects.update(last_day=date.max)
-    import_module("tradecoach.journal.migrations.0004_fill_outlines").note_last_days(apps, None)
+    import_module("tradecoach.journal.migrations.0004_last_days_and_rebuild").note_last_days(apps, None)
     assert str(Instrument.objects.get().last_day) == "2024-09-04"

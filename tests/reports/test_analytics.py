@@ -2,6 +2,8 @@ from dataclasses import asdict
 from datetime import date
 from decimal import Decimal
 
+import pytest
+
 from tests.pages.journal import BOOK, key_of
 from tests.support.histories import csv
 from tradecoach.journal.selection import Selection
@@ -52,14 +54,14 @@ def test_an_account_left_out_counts_only_when_asked_for_and_an_entry_shows_at_on
 
 
 def test_figures_that_trades_cannot_give_are_left_blank():
-    figures, _ = performance.measure(["a", "a", "a"], [1, 0, 2], 3)
+    figures, _ = performance.measure([7, 7, 7], [1, 0, 2], 3)
     assert (figures.profit_factor, figures.average_loss, figures.win_streak, figures.drawdown) == (None, None, 1, 0)
-    assert performance.measure(["a", "a"], [-5 * 10**12, 9 * 10**12], 0)[1] == [("a", 4, -5)]
+    assert performance.measure([7, 7], [-5 * 10**12, 9 * 10**12], 0)[1] == [(7, 4, -5)]
 
 
 def test_a_long_curve_keeps_its_extremes_and_its_end():
     pnls = [(at * 37) % 101 - 50 for at in range(5000)]
-    _, points = performance.measure([f"{at:05d}" for at in range(5000)], pnls, 0)
+    _, points = performance.measure(range(5000), pnls, 0)
     few = performance.thinned(points, 100)
     assert len(few) <= 100
     assert few[-1] == points[-1]
@@ -104,3 +106,12 @@ def test_amounts_past_what_a_machine_word_holds_stay_exact(trader):
     )
     assert (shown["figures"].pnl, shown["figures"].gross, shown["figures"].drawdown) == (won + lost, 1970010000, lost)
     assert [bar[:1] + bar[2:] for bar in shown["bars"]["symbol"]] == [("KO", won, 1, 1), ("PEP", lost, 1, 0)]
+
+
+@pytest.mark.parametrize("when", ["2024-03-04", "2024-03-04 10:00"])
+def test_trades_that_close_at_one_instant_keep_the_order_of_their_fills(trader, when):
+    exits = (61, 59, 61, 59, 61, 58, 61)
+    rows = [f"{when},KO,buy,100,60\n{when},KO,sell,100,{price}" for price in exits]
+    trader.upload(csv("\n".join([*rows, "2024-03-05 10:00,PEP,buy,1,160"])))
+    figures = trader.web.get("/analytics/").context["figures"]
+    assert (figures.trades, figures.win_streak, figures.loss_streak, figures.drawdown) == (7, 1, 1, -200)

@@ -78,7 +78,9 @@ def test_no_study_outlives_a_change(trader, make_large):
     before = trader.web.get(address).context["page"].paginator.count
     calm = trader.trades(entry="no", status="closed")[0]
     trader.api.put(f"/api/v1/trades/{calm['id']}/entry/", {"emotion": "fomo"}, format="json")
-    assert WAITING in trader.page(address)
+    waiting = trader.web.get(address)
+    assert WAITING in words(waiting)
+    assert trader.web.get(address, headers={"X-Seen": waiting.context["progress"]["token"]}).status_code == 204
     work()
     trader.page(address)
     work()

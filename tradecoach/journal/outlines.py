@@ -18,6 +18,8 @@ from .tables import Row
 PAIR = 100  # bands are grouped two at a time, which halves the passes over a large book
 PAIRS = PAIR * max(len(bands.WEEKDAYS), len(bands.HOLDS))
 
+# Streaks and drawdowns follow from it, so it leaves no tie to the database. An index has the same order.
+_AS_THEY_CLOSED = ("day", "closed_at", "opened_at", "title", "account_id", "sequence", "pnl_rank")
 _WIDTH = 7
 _RECORD = Struct(f"<{_WIDTH}q")
 _LOW = 2**63  # an amount in grains takes two numbers. The higher is zero below nine million.
@@ -54,7 +56,7 @@ def split_name(name: str) -> tuple[str, str]:
 def read(closed: QuerySet[Trade]) -> Outlines:
     parts = F("underlying"), Value("\n"), F("labels")
     name = Func(*parts, template="(%(expressions)s)", arg_joiner=" || ", output_field=TextField())
-    ordered = closed.order_by("day", "closed_at", "opened_at", "title").annotate(name=name)
+    ordered = closed.order_by(*_AS_THEY_CLOSED).annotate(name=name)
     records, names = bulk.select_records(ordered, "outline", "name")
     numbers = array("q", records)
     if sys.byteorder == "big":

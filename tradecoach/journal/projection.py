@@ -106,6 +106,7 @@ class Projection:
             "opened_day": opened_day,
             "day": day,
             "closed_at": exit_.time,
+            "sequence": entry.sequence,
             "weekday": opened_day.weekday(),
             "hour": bands.NO_HOUR if entry.date_only else entry.time.astimezone(zone).hour,
             "hold_band": bands.of_hold(facts.hold, facts.date_only),

@@ -32,17 +32,19 @@ class Study:
         return JobKind(f"study-{self.name}", "imports", self._run, self._give_up)
 
     def of(self, request: HttpRequest, book: Book) -> Result | None:
-        """None while a worker has it, and the page redraws after that. None also if the worker gave up."""
+        """For a large book, None until it is scored and a worker has done this, or if either gave up."""
         if book.closed_trades <= self.small:
             return at_hand(book, self.name, partial(self.compute, book))
         if found := self._current(book):
             result: Result | None = found.result
             return result
-        if not book.stale and not unfinished(self.job.name).filter(subject=book.pk).exists():
+        if book.stale:
+            request.META["progress"]["studying"] = not book.failed
+            return None
+        if not unfinished(self.job.name).filter(subject=book.pk).exists():
             with transaction.atomic():
                 self.prepare(book)
-        if not book.failed:
-            redraw_after(request, self.job.name)
+        redraw_after(request, self.job.name)
         return None
 
     def ready(self, book: Book) -> Result | None:
@@ -64,7 +66,7 @@ class Study:
                 self._keep(book, result)
 
     def _give_up(self, book_id: int) -> None:
-        if book := Book.objects.filter(pk=book_id).first():
+        if (book := Book.objects.filter(pk=book_id).first()) and not book.stale:
             self._keep(book, None)
 
     def _keep(self, book: Book, result: Result | None) -> None:

@@ -29,7 +29,7 @@ from ..pages import page_of
 OUTCOMES = ("fills", "events", "ignored", "problems")
 _LONGEST_EXCERPT = 160
 _BLOCK = 1000  # rows, in whole pages. It is part of the stored format.
-_LONGEST_BLOCK = 10**7  # bytes
+_LONGEST_BLOCK = 10**7  # bytes: far more than we write, but a restored archive may bring any file
 
 _label: Callable[[Instrument], str] = lru_cache(maxsize=1024)(attrgetter("label"))
 
@@ -88,7 +88,8 @@ def read_rows(activities: Iterable[Activity], zone: tzinfo) -> list[ReadRow]:
 def render(statement: Statement, zone: tzinfo, *, unreviewed: bool = False) -> "ContentFile[bytes]":
     """A zip with each outcome's rows in blocks of JSON, so that a page parses only the one it shows.
 
-    A long file that is stored without a review has its fills shown from the database, if they are just those stored.
+    A long file of one account that is stored without a review has its fills shown from the database instead, so with
+    any shift of their times. Cancelled fills are stored too, and rule that out.
     """
     fills = statement.fills
     if unreviewed and len(fills) > _BLOCK and not statement.cancelled and len(statement.accounts) == 1:

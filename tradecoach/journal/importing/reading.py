@@ -33,7 +33,8 @@ def read(import_id: int, saving: Saving) -> None:
     upload.summary = summarise(upload, statement) | {"shown_zone": shown_zone}
     uploads.report_progress(upload, 60)
     unreviewed = upload.skip_review and not upload.is_doubtful
-    rows = preview.render(statement, ZoneInfo(shown_zone), unreviewed=unreviewed)
+    is_final = unreviewed and not upload.answers.get("is_sync")  # a later sync can correct the stored rows
+    rows = preview.render(statement, ZoneInfo(shown_zone), unreviewed=is_final)
     if unreviewed:
         upload.decision = targets.default_decision(upload)
         storing.store_decided(upload, saving, {(zone, currency): statement}, rows)

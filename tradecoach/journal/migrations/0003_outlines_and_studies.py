@@ -61,6 +61,12 @@ class Migration(migrations.Migration):
             field=models.BinaryField(default=b""),
             preserve_default=False,
         ),
+        migrations.AddField(
+            model_name="trade",
+            name="sequence",
+            field=models.PositiveIntegerField(default=0),
+            preserve_default=False,
+        ),
         migrations.AddIndex(
             model_name="instrument",
             index=models.Index(fields=["account", "underlying", "last_day"], name="journal_ins_account_9aff60_idx"),
@@ -80,8 +86,8 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="trade",
             index=tradecoach.journal.indexes.CoveringIndex(
-                cover=["status", "side", "pnl_rank", "outline", "underlying", "labels"],
-                fields=["account", "currency", "day", "closed_at", "opened_at", "title"],
+                cover=["status", "side", "outline", "underlying", "labels"],
+                fields=["account", "currency", "day", "closed_at", "opened_at", "title", "sequence", "pnl_rank"],
                 name="trades_as_they_closed",
             ),
         ),

@@ -82,6 +82,7 @@ class Trade(Outcome):
     opened_day = models.DateField()  # trading days, which for a futures account start in the evening
     day = models.DateField()  # of its close or, while open, of its opening
     closed_at = models.DateTimeField()  # while open, of its latest step
+    sequence = models.PositiveIntegerField()  # of its first fill, among those of one instant
     weekday = models.SmallIntegerField()
     hour = models.SmallIntegerField()
     hold_band = models.SmallIntegerField()
@@ -105,8 +106,8 @@ class Trade(Outcome):
             ),
             CoveringIndex(
                 name="trades_as_they_closed",
-                fields=["account", "currency", "day", "closed_at", "opened_at", "title"],
-                cover=["status", "side", "pnl_rank", "outline", "underlying", "labels"],
+                fields=["account", "currency", "day", "closed_at", "opened_at", "title", "sequence", "pnl_rank"],
+                cover=["status", "side", "outline", "underlying", "labels"],
             ),
             CoveringIndex(
                 name="trades_by_underlying",
