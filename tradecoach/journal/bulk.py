@@ -135,9 +135,10 @@ def select_records(rows: "models.QuerySet[Any]", binary: str, text: str) -> tupl
         return b"", []
     with connection.cursor() as cursor:
         if connection.vendor == "sqlite":
-            cursor.execute(f"SELECT CAST(group_concat(c0, '') AS BLOB), json_group_array(c1) FROM ({sql})", parameters)
+            gathered = "CAST(group_concat(c0, '') AS BLOB), group_concat(c1, char(0))"  # no stored text has a NUL
+            cursor.execute(f"SELECT {gathered} FROM ({sql})", parameters)
             records, texts = cursor.fetchone()
-            return records or b"", json.loads(texts)
+            return (records, texts.split("\0")) if records else (b"", [])
         cursor.execute(sql, parameters)
         found = cursor.fetchall()
     return b"".join([record for record, _ in found]), [text for _, text in found]
