@@ -1,8 +1,11 @@
 from dataclasses import asdict
 from datetime import date
 from decimal import Decimal
+from itertools import groupby
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.pages.journal import BOOK, key_of
 from tests.support.histories import csv
@@ -115,3 +118,13 @@ def test_trades_that_close_at_one_instant_keep_the_order_of_their_fills(trader, 
     trader.upload(csv("\n".join([*rows, "2024-03-05 10:00,PEP,buy,1,160"])))
     figures = trader.web.get("/analytics/").context["figures"]
     assert (figures.trades, figures.win_streak, figures.loss_streak, figures.drawdown) == (7, 1, 1, -200)
+
+
+@given(st.lists(st.integers(-2, 2)))
+def test_streaks_and_losses_are_those_of_counting_one_by_one(pnls):
+    figures, _ = performance.measure([1] * len(pnls), [pnl * 10**12 for pnl in pnls], 0)
+    runs = [(sign, len(list(run))) for sign, run in groupby(pnls, lambda pnl: (pnl > 0) - (pnl < 0))]
+    longest = [max((length for sign, length in runs if sign == wanted), default=0) for wanted in (1, -1)]
+    assert [figures.win_streak, figures.loss_streak] == longest
+    losses = [pnl for pnl in pnls if pnl < 0]
+    assert (figures.losses, figures.largest_loss, figures.pnl) == (len(losses), min(losses, default=None), sum(pnls))

@@ -14,6 +14,7 @@ from tradecoach.journal.selection import Selection
 from tradecoach.ledger.money import ZERO
 from tradecoach.users.services import signed_in
 from tradecoach.web import charts
+from tradecoach.web.formatting import percent
 
 from . import analysis, breakdowns, definitions, excursions
 from .breakdowns import BREAKDOWNS, Bar
@@ -48,6 +49,8 @@ def _drawn(bars: Sequence[Bar], selection: Selection) -> list[dict[str, Any]]:
     return [
         {
             "bar": bar,
+            "count": f"{bar.trades:,} trade{'s' * (bar.trades != 1)}",
+            "hint": f"{bar.label}: {bar.wins} of {bar.trades} won ({percent(bar.win_rate)})",
             "url": address + _query(bar, selection),
             "place": f"--zero: {-low / span:.1f}%; --from: {(min(bar.pnl, ZERO) - low) / span:.1f}%; "
             f"--width: {abs(bar.pnl) / span:.1f}%",

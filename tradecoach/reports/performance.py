@@ -47,12 +47,20 @@ def _running(pnls: Sequence[int]) -> tuple[list[int], list[int]]:
     return equity, [now - (peak := now if now > peak else peak) for now in equity]
 
 
+def _longest(sign: str, signs: str) -> int:
+    """Each search goes on from the last find, for a run that is one longer."""
+    longest = at = 0
+    while (at := signs.find(sign * (longest + 1), at)) >= 0:
+        longest = len(signs) - at - len(signs[at:].lstrip(sign))
+    return longest
+
+
 def measure(days: Sequence[int], pnls: Sequence[int], gross: int) -> tuple[Performance, list[Point]]:
     """The trades are in the order that they closed, with amounts in grains. Gives their figures and curve by day."""
-    wins, losses = [pnl for pnl in pnls if pnl > 0], [pnl for pnl in pnls if pnl < 0]
-    won, lost = from_grains(sum(wins)), from_grains(sum(losses))
     signs = "".join(["w" if pnl > 0 else "l" if pnl else " " for pnl in pnls])
+    wins, losses = [pnl for pnl in pnls if pnl > 0], signs.count("l")
     equity, below = _running(pnls)
+    won, lost = from_grains(gained := sum(wins)), from_grains(equity[-1] - gained)
     points, end = [], 0
     for day, trades in groupby(days):
         start, end = end + 1, end + len(list(trades))
@@ -60,7 +68,7 @@ def measure(days: Sequence[int], pnls: Sequence[int], gross: int) -> tuple[Perfo
     figures = Performance(
         trades=len(pnls),
         wins=len(wins),
-        losses=len(losses),
+        losses=losses,
         pnl=won + lost,
         gross=from_grains(gross),
         costs=from_grains(gross) - won - lost,
@@ -68,11 +76,11 @@ def measure(days: Sequence[int], pnls: Sequence[int], gross: int) -> tuple[Perfo
         profit_factor=_over(won, -lost),
         expectancy=_over(won + lost, len(pnls)),
         average_win=_over(won, len(wins)),
-        average_loss=_over(lost, len(losses)),
+        average_loss=_over(lost, losses),
         largest_win=from_grains(max(wins)) if wins else None,
-        largest_loss=from_grains(min(losses)) if losses else None,
-        win_streak=max(map(len, signs.replace("l", " ").split()), default=0),
-        loss_streak=max(map(len, signs.replace("w", " ").split()), default=0),
+        largest_loss=from_grains(min(pnls)) if losses else None,
+        win_streak=_longest("w", signs),
+        loss_streak=_longest("l", signs),
         drawdown=min((point.drawdown for point in points), default=ZERO),
     )
     return figures, points
