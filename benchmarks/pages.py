@@ -24,7 +24,8 @@ MOST_MS, MOST_CHART_KB = 200, 300
 PAGES = (
     "/dashboard/", "/trades/", "/trades/?page=9", "/trades/?sort=-pnl", "/trades/?q=akx", "/trades/?tag=late&side=long",
     "/trades/KEY/", "/trades/review/", "/trades/open/", "/calendar/", "/calendar/2015-01-06/", "/analytics/",
-    "/analytics/?outcome=loss", "/analytics/?without=emotion", "/analytics/excursions/", "/analytics/paper-and-live/",
+    "/analytics/?outcome=loss", "/analytics/?without=emotion", "/analytics/?without=emotion&part=bars",
+    "/analytics/excursions/", "/analytics/paper-and-live/",
     "/imports/", "/imports/IMPORT/?page=150", "/readiness/", "/readiness/cost_resilience/",
     "/readiness/ticker_concentration/", "/readiness/strategy_concentration/", "/readiness/hold_time/",
     "/readiness/rule_discipline/", "/coach/", "/coach/overtrading/", "/coach/chance/", "/coach/report/",

@@ -1,6 +1,8 @@
+import re
 from dataclasses import asdict
 from datetime import date
 from decimal import Decimal
+from html import unescape
 from itertools import groupby
 
 import pytest
@@ -13,7 +15,7 @@ from tradecoach.journal.selection import Selection
 from tradecoach.journal.views.trades import listed
 from tradecoach.prices import store
 from tradecoach.prices.bars import Bar, Series
-from tradecoach.reports import performance
+from tradecoach.reports import analytics, performance
 
 
 def test_the_figures_of_a_small_book(trader):
@@ -128,3 +130,14 @@ def test_streaks_and_losses_are_those_of_counting_one_by_one(pnls):
     assert [figures.win_streak, figures.loss_streak] == longest
     losses = [pnl for pnl in pnls if pnl < 0]
     assert (figures.losses, figures.largest_loss, figures.pnl) == (len(losses), min(losses, default=None), sum(pnls))
+
+
+def test_a_very_large_books_breakdowns_follow_its_figures(trader, monkeypatch):
+    trader.upload(BOOK)
+    whole = trader.web.get("/analytics/?side=long").context
+    monkeypatch.setattr(analytics, "_MOST_IN_ONE_GO", 0)
+    first = trader.web.get("/analytics/?side=long")
+    assert (first.context["figures"], first.context.get("cards")) == (whole["figures"], None)
+    address = unescape(re.search(r'hx-get="([^"]*part=bars)"', first.content.decode())[1])
+    assert trader.web.get(f"/analytics/{address}").context["cards"] == whole["cards"]
+    assert "KO 2 trades +$68.00" in trader.page("/analytics/?side=long&by=symbol")

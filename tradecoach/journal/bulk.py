@@ -127,21 +127,21 @@ def select_lines(rows: "models.QuerySet[Any]", name: str) -> list[str]:
     return "\n".join(texts).split("\n") if texts else []
 
 
-def select_records(rows: "models.QuerySet[Any]", binary: str, text: str) -> tuple[bytes, list[str]]:
-    """A column of bytes, joined end to end, beside a column of text."""
+def select_records(rows: "models.QuerySet[Any]", binary: str, text: str | None) -> tuple[bytes, list[str]]:
+    """A column of bytes, joined end to end, and any column of text."""
     try:
-        sql, parameters = _inner(rows, [binary, text])
+        sql, parameters = _inner(rows, [binary, text] if text else [binary])
     except EmptyResultSet:
         return b"", []
     with connection.cursor() as cursor:
         if connection.vendor == "sqlite":
-            gathered = "CAST(group_concat(c0, '') AS BLOB), group_concat(c1, char(0))"  # no stored text has a NUL
-            cursor.execute(f"SELECT {gathered} FROM ({sql})", parameters)
+            joined = "group_concat(c1, char(0))" if text else "NULL"  # no stored text has a NUL
+            cursor.execute(f"SELECT CAST(group_concat(c0, '') AS BLOB), {joined} FROM ({sql})", parameters)
             records, texts = cursor.fetchone()
-            return (records, texts.split("\0")) if records else (b"", [])
+            return records or b"", [] if texts is None else texts.split("\0")
         cursor.execute(sql, parameters)
         found = cursor.fetchall()
-    return b"".join([record for record, _ in found]), [text for _, text in found]
+    return b"".join([row[0] for row in found]), [row[1] for row in found] if text else []
 
 
 def select_columns(rows: "models.QuerySet[Any]", *names: str) -> list[Sequence[Any]]:

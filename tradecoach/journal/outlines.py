@@ -53,11 +53,12 @@ def split_name(name: str) -> tuple[str, str]:
     return underlying, labels
 
 
-def read(closed: QuerySet[Trade]) -> Outlines:
+def read(closed: QuerySet[Trade], *, named: bool) -> Outlines:
+    """Names take as long as all the rest, so they come only when asked for."""
     parts = F("underlying"), Value("\n"), F("labels")
     name = Func(*parts, template="(%(expressions)s)", arg_joiner=" || ", output_field=TextField())
     ordered = closed.order_by(*_AS_THEY_CLOSED).annotate(name=name)
-    records, names = bulk.select_records(ordered, "outline", "name")
+    records, names = bulk.select_records(ordered, "outline", "name" if named else None)
     numbers = array("q", records)
     if sys.byteorder == "big":
         numbers.byteswap()

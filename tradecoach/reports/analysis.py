@@ -19,16 +19,18 @@ from .performance import Performance, Point
 
 _MOST_POINTS = 800
 
+Groups = dict[str, dict[Any, Tally]]
+
 
 class Analysis(NamedTuple):
     figures: Performance
     points: list[Point]
-    groups: dict[str, dict[Any, Tally]]
+    groups: Groups  # empty unless they were asked for, or were ready anyway
 
 
 @collector_paused()
 def _read(closed: QuerySet[Trade], *, tallied: bool) -> Analysis:
-    trades = outlines.read(closed)
+    trades = outlines.read(closed, named=tallied)
     figures, points = performance.measure(trades.days, trades.pnls, trades.gross)
     if points:  # the curve starts from nothing
         points.insert(0, Point(points[0].day - 1, ZERO, ZERO))
@@ -60,3 +62,8 @@ def of(selection: Selection, *, tallied: bool = True) -> Analysis:
         [Point(day, Decimal(equity), Decimal(drawdown)) for day, equity, drawdown in stored["points"]],
         {name: {key: (pnl, n, wins) for key, pnl, n, wins in group} for name, group in stored["groups"].items()},
     )
+
+
+@collector_paused()
+def groups_of(selection: Selection) -> Groups:
+    return breakdowns.tallies(outlines.read(selection.closed, named=True))

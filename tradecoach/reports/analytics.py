@@ -17,22 +17,28 @@ from tradecoach.web import charts
 from tradecoach.web.formatting import percent
 
 from . import analysis, breakdowns, definitions, excursions
-from .breakdowns import BREAKDOWNS, Bar
+from .breakdowns import BREAKDOWNS, Bar, Breakdown
 from .performance import Performance, Point
+
+_MOST_IN_ONE_GO = 10_000  # closed trades of a book
 
 
 def _iso(ordinal: int) -> str:
     return date.fromordinal(ordinal).isoformat()
 
 
-def _analysed(selection: Selection) -> dict[str, Any]:
-    figures, points, groups = analysis.of(selection)
+def _bars(groups: analysis.Groups) -> dict[str, list[Bar]]:
+    return {one.name: breakdowns.bars(one, groups[one.group]) for one in BREAKDOWNS if groups}
+
+
+def _analysed(selection: Selection, *, tallied: bool) -> dict[str, Any]:
+    figures, points, groups = analysis.of(selection, tallied=tallied)
     currency = selection.book.currency
     return {
         "figures": figures,
         "equity": charts.area([(_iso(point.day), point.equity) for point in points], currency, "series-1"),
         "drawdown": charts.area([(_iso(point.day), point.drawdown) for point in points], currency, "loss"),
-        "bars": {one.name: breakdowns.bars(one, groups[one.group]) for one in BREAKDOWNS},
+        "bars": _bars(groups),
     }
 
 
@@ -67,23 +73,36 @@ def _narrowed(name: str, bars: list[Bar], selection: Selection) -> list[Bar]:
     return bars
 
 
-@live
-def overview(request: HttpRequest) -> HttpResponse:
-    book = current_book(request)
-    if book is None:
-        return show(request, "reports/analytics.html", None, {})
-    selection = Selection(request, book, scored=True)
-    found = at_hand(book, f"analytics{selection.query()}", lambda: _analysed(selection))
-    context = found | {"selection": selection, "rows": definitions.rows(found["figures"]), "cards": []}
-    alone = [one for one in BREAKDOWNS if one.name == request.GET.get("by")]
+def _cards(
+    request: HttpRequest, selection: Selection, by_name: dict[str, list[Bar]], alone: list[Breakdown]
+) -> dict[str, Any]:
+    context: dict[str, Any] = {"cards": [], "alone": alone}
     for one in alone or BREAKDOWNS:
-        every = _narrowed(one.name, found["bars"][one.name], selection)
+        every = _narrowed(one.name, by_name[one.name], selection)
         if alone:
             context["page"] = page_of(request, every)
         bars = list(context["page"]) if alone else breakdowns.largest(one, every)
         card = {"breakdown": one, "bars": _drawn(bars, selection), "count": len(every)}
         context["cards"].append(card | {"more": not alone and len(bars) < len(every) and selection.query(by=one.name)})
-    return show(request, "reports/analytics.html", book, context | {"alone": alone})
+    return context
+
+
+@live
+def overview(request: HttpRequest) -> HttpResponse:
+    """A very large book's figures do not wait for its breakdowns, which the page then asks for with `part=bars`."""
+    book = current_book(request)
+    if book is None:
+        return show(request, "reports/analytics.html", None, {})
+    selection = Selection(request, book, scored=True)
+    if request.GET.get("part") == "bars":
+        bars = at_hand(book, f"bars{selection.query()}", lambda: _bars(analysis.groups_of(selection)))
+        return show(request, "reports/parts/breakdowns.html", book, _cards(request, selection, bars, []))
+    alone = [one for one in BREAKDOWNS if one.name == request.GET.get("by")]
+    tallied = bool(alone) or book.closed_trades <= _MOST_IN_ONE_GO
+    found = at_hand(book, f"analytics{tallied}{selection.query()}", lambda: _analysed(selection, tallied=tallied))
+    context = found | {"selection": selection, "rows": definitions.rows(found["figures"])}
+    cards = _cards(request, selection, found["bars"], alone) if found["bars"] else {}
+    return show(request, "reports/analytics.html", book, context | cards)
 
 
 @live
