@@ -1,7 +1,6 @@
 """Writing and reading many rows, a column at a time. The ORM takes several times as long, cell by cell."""
 
 import json
-import re
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date, datetime, timedelta
 from decimal import Decimal
@@ -21,7 +20,6 @@ from .fields import ExactDecimalField
 BATCH = 5000
 LARGE = 10_000  # rows of one import or rebuild
 _ROWS_TO_A_STATEMENT = 400
-_WORD = re.compile("[A-Za-z0-9]*")
 
 Columns = dict[str, Sequence[Any]]  # by attribute name, as `account_id`
 _Convert = Callable[[Any], Any]
@@ -91,11 +89,10 @@ def _insert_on_sqlite(cursor: CursorWrapper, table: str, columns: list[Sequence[
 
 
 def _mark(values: Sequence[Any]) -> str:
-    """Binding is much of an insert's time. A column of one whole number or plain word goes into the SQL instead."""
+    """Binding is much of an insert's time. A column that is blank, or one whole number, goes into the SQL instead."""
     first = values[0]
-    is_plain = first is None or type(first) is int or (type(first) is str and _WORD.fullmatch(first))
-    if is_plain and first == values[-1] and values.count(first) == len(values):
-        return "NULL" if first is None else repr(first)
+    if (first in (None, "") or type(first) is int) and first == values[-1] and values.count(first) == len(values):
+        return "NULL" if first is None else "''" if first == "" else str(first)
     return "%s"
 
 
