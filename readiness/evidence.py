@@ -12,7 +12,7 @@ from django.http import HttpRequest
 
 from tradecoach.journal import bulk, entries
 from tradecoach.journal.models import Book, Entry, Trade
-from tradecoach.journal.pages import PAGE_SIZE, page_of
+from tradecoach.journal.pages import page_of
 from tradecoach.journal.studies import Result, Study
 from tradecoach.ledger.facts import TradeFacts
 from tradecoach.ledger.money import cents, settle, total
@@ -69,7 +69,7 @@ def behind(request: HttpRequest, book: Book, name: str) -> dict[str, Any]:
     found = STUDIES[name].of(request, book)
     if found is None:
         return {"is_unstudied": True}
-    page = page_of(request, found["keys"], _COSTS_TO_A_PAGE if name == _COSTS else PAGE_SIZE)
+    page = page_of(request, found["keys"], _COSTS_TO_A_PAGE if name == _COSTS else None)
     keys = list(page)
     # A trade can be gone for the moment between a rebuild and its scores.
     trades = {trade.key: trade for trade in scored(book, keys)}

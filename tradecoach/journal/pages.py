@@ -72,8 +72,8 @@ def show(request: HttpRequest, template: str, book: Book | None, context: dict[s
     return render(request, template, shared | context)
 
 
-def page_of(request: HttpRequest, items: Any, size: int = PAGE_SIZE) -> Page[Any]:
-    return Paginator(items, size).get_page(request.GET.get("page"))
+def page_of(request: HttpRequest, items: Any, size: int | None = None) -> Page[Any]:
+    return Paginator(items, size or PAGE_SIZE).get_page(request.GET.get("page"))
 
 
 def redraw_after(request: HttpRequest, job: str) -> None:
