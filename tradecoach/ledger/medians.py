@@ -5,7 +5,7 @@ from datetime import timedelta
 from decimal import Decimal
 from typing import TypeVar
 
-T = TypeVar("T", Decimal, timedelta, int)
+T = TypeVar("T", Decimal, timedelta)
 
 _SAMPLE, _MARGIN = 1000, 60  # the middle lies this near the sample's all but always
 

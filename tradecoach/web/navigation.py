@@ -11,12 +11,8 @@ register = template.Library()
 
 
 @register.simple_tag
-def icon(name: str) -> str:
-    return _icon(name)
-
-
 @cache
-def _icon(name: str) -> str:
+def icon(name: str) -> str:
     return format_html('<svg class="icon" aria-hidden="true"><use href="#i-{}"/></svg>', name)
 
 

@@ -99,7 +99,9 @@ def _parts(upload: Import, readings: _Readings) -> list[_Part]:
 
 
 def _expiries(activities: list[Activity], keys: set[str]) -> list[Activity]:
-    options = {activity.instrument.key: activity.instrument for activity in (activities if keys else ())}
+    if not keys:
+        return []
+    options = {activity.instrument.key: activity.instrument for activity in activities}
     return [manual.assumed_expiry(options[key]) for key in sorted(keys & options.keys())]
 
 

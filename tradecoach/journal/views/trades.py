@@ -7,7 +7,6 @@ from typing import Any
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import ValidationError
-from django.core.paginator import Paginator
 from django.db.models import Case, OuterRef, QuerySet, Subquery, TextField, Value, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -21,7 +20,7 @@ from .. import bulk, entries, exports, tagging
 from ..entry_forms import TaggingForm
 from ..filters import SORTS
 from ..models import OpenPosition, Trade
-from ..pages import PAGE_SIZE, current_book, live, page_of, show
+from ..pages import current_book, live, page_of, show
 from ..selection import Selection
 from . import gaps
 
@@ -36,10 +35,9 @@ def listed(request: HttpRequest, trades: QuerySet[Trade]) -> dict[str, Any]:
     """A page of the table, and the P&L of every closed trade that matches."""
     if_closed = Case(When(status=Trade.Status.CLOSED, then="pnl_grains"), default=Value(""), output_field=TextField())
     every = bulk.select_lines(trades.order_by().annotate(if_closed=if_closed), "if_closed")
-    amounts, pages = list(filter(None, every)), Paginator(trades.values_list("pk", flat=True), PAGE_SIZE)
-    vars(pages)["count"] = len(every)  # it would count them again
-    page = pages.get_page(request.GET.get("page"))
-    rows = with_notes(entries.by_ids(page))
+    amounts, page = list(filter(None, every)), page_of(request, range(len(every)))
+    ids = trades.values_list("pk", flat=True)[page[0] : page[-1] + 1] if page else []
+    rows = with_notes(entries.by_ids(ids))
     return {"page": page, "rows": rows, "closed_count": len(amounts), "closed_pnl": from_grains(sum(map(int, amounts)))}
 
 
