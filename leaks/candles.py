@@ -30,14 +30,14 @@ def of_trade(trade: Trade) -> dict[str, Any]:
     if trade.account.user.email == DEMO_NAME:
         return {"reason": pricing.SYNTHETIC}
     stored = RoundTrip.objects.filter(account=trade.account, underlying=trade.underlying, trade_key=trade.key)
-    rows = list(stored.order_by("opened_at", "key").values_list("path", *TripFacts._fields)[:_MOST_TRIPS])
+    rows = list(stored.order_by("opened_at", "key").values_list("path", *TripFacts.__struct_fields__)[:_MOST_TRIPS])
     if not rows:
         return {"reason": "Prices are drawn once one of its round-trips has closed."}
     tracer, reason = Tracer(store.lookup(trade.currency)), ""
     covered: list[_Covered] = []
     paths = []
     for text, *fields in rows:
-        trip, facts = TripFacts._make(fields), stored_paths.from_text(text)
+        trip, facts = TripFacts(*fields), stored_paths.from_text(text)
         traced = tracer.trace(trip, facts)
         if isinstance(traced, Uncovered):
             reason = reason or _why(traced, facts, trade.currency)

@@ -8,6 +8,8 @@ from random import Random
 from statistics import median
 from typing import Any
 
+from msgspec.structs import replace
+
 from readiness.spread import DRAWS, MOST_UNITS, SEED
 from tradecoach.ledger.facts import TripFacts
 from tradecoach.ledger.money import shown_ratio
@@ -22,7 +24,7 @@ COMMON = Decimal("0.20")  # from this share, it often did
 
 def assess(trips: Iterable[TripFacts]) -> dict[str, Any]:
     """None for a leak whose needs are not met. Keys are left out of the order, so every caller gets one answer."""
-    keyless = (trip._replace(key="") for trip in trips)
+    keyless = (replace(trip, key="") for trip in trips)
     latest = sorted(keyless, key=lambda trip: (trip.closed_at, trip.opened_at, trip.pnl, trip.notional))[-MOST_UNITS:]
     history, enough = History(latest), len(latest) >= MIN_ROUND_TRIPS
     return {

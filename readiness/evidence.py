@@ -41,9 +41,9 @@ def scored(book: Book, keys: Sequence[str] | None = None) -> list[Scored]:
     if keys is not None:
         closed, noted = closed.with_keys(keys), noted.filter(trade_key__in=keys)
     written = entries.written_notes(noted)
-    rows = bulk.select(closed, *Scored._fields[:-1], "imported_note", *TradeFacts._fields[:-1])
+    rows = bulk.select(closed, *Scored._fields[:-1], "imported_note", *TradeFacts.__struct_fields__[:-1])
     return [
-        Scored(key, title, opened_at, closed_on, TradeFacts._make([*facts, entries.effective(written, key, imported)]))
+        Scored(key, title, opened_at, closed_on, TradeFacts(*[*facts, entries.effective(written, key, imported)]))
         for key, title, opened_at, closed_on, imported, *facts in rows
     ]
 

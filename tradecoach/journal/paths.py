@@ -3,6 +3,8 @@
 from datetime import date
 from decimal import Decimal
 
+from msgspec.structs import astuple
+
 from tradecoach.ledger.facts import MatchFacts, PathFacts
 from tradecoach.prices.bars import symbol_key
 
@@ -12,7 +14,7 @@ from . import stamps
 def to_text(path: PathFacts) -> str:
     day = stamps.of_day
     lines = [f"{'1' if path.is_share else '0'} {path.side} {symbol_key(path.symbol)}"]
-    for opened_on, closed_on, entry_price, exit_price, units, split in path.matches:
+    for opened_on, closed_on, entry_price, exit_price, units, split in map(astuple, path.matches):
         lines.append(f"{day(opened_on)} {day(closed_on)} {entry_price!s} {exit_price!s} {units!s} {split!s}")
     return "\n".join(lines)
 

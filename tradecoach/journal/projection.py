@@ -8,6 +8,8 @@ from functools import cache
 from operator import attrgetter
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from tradecoach.ledger import round_trips, trades
 from tradecoach.ledger.activity import FILL, Activity
 from tradecoach.ledger.duplicates import Merged
@@ -135,7 +137,7 @@ class Projection:
         """Gives its notional."""
         facts, path = trip.facts(self._zone), trip.path()
         if (key := _unique(facts.key, self._trip_keys)) != facts.key:
-            facts = facts._replace(key=key)
+            facts = replace(facts, key=key)
         self._trips.append(facts)
         self.tables[RoundTrip].add(
             {

@@ -7,6 +7,7 @@ from typing import cast
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.dispatch import Signal, receiver
+from msgspec.structs import replace
 
 from tradecoach.jobs.queue import Saving, swept
 from tradecoach.ledger.facts import TradeFacts, TripFacts
@@ -30,10 +31,10 @@ OUTDATED: list[Callable[[], Q]] = []
 OUTDATED_TRADES: list[Callable[[], Q]] = []
 _MOST_AT_ONCE = 100  # outdated books that wait in the queue, ahead of whatever a trader uploads next
 
-_TRIPS = Reader(TripFacts._fields, TripFacts)
+_TRIPS = Reader(TripFacts.__struct_fields__, TripFacts)
 _TRADES = Reader(
-    ("key", "imported_note", *TradeFacts._fields[:-1]),
-    lambda key, note, *facts: (key, TradeFacts._make((*facts, note_from_json(note)))),
+    ("key", "imported_note", *TradeFacts.__struct_fields__[:-1]),
+    lambda key, note, *facts: (key, TradeFacts(*[*facts, note_from_json(note)])),
 )
 
 
@@ -50,7 +51,7 @@ def snapshot(book: Book, rebuilt: Facts) -> Snapshot:
     written = entries.written_notes(Entry.objects.filter(account__user_id=book.user_id, account__kind=book.kind))
     closed = Trade.objects.scored_in(book).filter(status=Trade.Status.CLOSED)
     stored = _TRADES.read(book, closed, rebuilt.trades)
-    trades = [facts._replace(note=written[key]) if written.get(key) else facts for key, facts in stored]
+    trades = [replace(facts, note=written[key]) if written.get(key) else facts for key, facts in stored]
     return Snapshot(book, trades, _TRIPS.read(book, RoundTrip.objects.scored_in(book), rebuilt.trips))
 
 

@@ -7,7 +7,8 @@ so both score through the same functions.
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from enum import StrEnum
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from .notes import Note
 
@@ -21,7 +22,7 @@ class SizeClass(StrEnum):
     OPTION_CREDIT = "option_credits"
 
 
-class TradeFacts(NamedTuple):
+class TradeFacts(Struct, frozen=True, gc=False):
     underlying: str
     option_strategy: str
     gross: Decimal
@@ -36,7 +37,7 @@ class TradeFacts(NamedTuple):
         return self.option_strategy or (self.note.strategy if self.note else "")
 
 
-class TripFacts(NamedTuple):
+class TripFacts(Struct, frozen=True, gc=False):
     key: str
     opened_at: datetime
     closed_at: datetime
@@ -51,7 +52,7 @@ class TripFacts(NamedTuple):
     stop_exempt: bool
 
 
-class MatchFacts(NamedTuple):
+class MatchFacts(Struct, frozen=True, gc=False, array_like=True):
     """Prices and units are in the terms of the entry, whatever split came between it and the exit."""
 
     opened_on: date  # trading days, as bars are dated
@@ -62,7 +63,7 @@ class MatchFacts(NamedTuple):
     split: Decimal  # new shares per old; 1 without a split
 
 
-class PathFacts(NamedTuple):
+class PathFacts(Struct, frozen=True, array_like=True):
     """What it takes to follow a single-leg round-trip through daily bars."""
 
     symbol: str

@@ -6,6 +6,8 @@ from datetime import tzinfo
 from decimal import Decimal
 from typing import Any
 
+from msgspec.structs import replace
+
 from leaks import coach, paths
 from readiness import metrics
 from tradecoach.ledger import fifo
@@ -50,7 +52,7 @@ def audit(
     trips = [trip.facts(zone) for trip in ledger.round_trips if trip.closed]
     coverage = paths.Coverage()
     if prices:
-        trips = [trip._replace(key=f"{number:09d}") for number, trip in enumerate(trips)]  # only stored rows have keys
+        trips = [replace(trip, key=f"{number:09d}") for number, trip in enumerate(trips)]  # only stored rows have keys
         coverage = paths.cover(zip(trips, (t.path() for t in ledger.round_trips if t.closed), strict=True), prices)
     result = compose(
         currency,

@@ -20,7 +20,7 @@ from .models import BookSummary
 
 
 def _chance(book: Book) -> Result:
-    trips = map(TripFacts, *bulk.select_columns(RoundTrip.objects.scored_in(book), *TripFacts._fields))
+    trips = map(TripFacts, *bulk.select_columns(RoundTrip.objects.scored_in(book), *TripFacts.__struct_fields__))
     return chance.assess(trips, [(t.opened_at, t.facts) for t in evidence.scored(book)] if book.is_paper else None)
 
 
