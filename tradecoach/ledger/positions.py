@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import deque
-from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import TYPE_CHECKING
+
+from msgspec import Struct, field
 
 from .activity import Activity
 from .instruments import Instrument
@@ -15,8 +16,7 @@ if TYPE_CHECKING:
     from .round_trips import RoundTrip
 
 
-@dataclass(slots=True, eq=False)
-class Parcel:
+class Parcel(Struct, eq=False):
     """A quantity with the money that travels with it."""
 
     quantity: Decimal
@@ -44,15 +44,13 @@ class Parcel:
         return part
 
 
-@dataclass(slots=True)
-class Lot:
+class Lot(Struct):
     entry: Activity
     trip: RoundTrip
     parcel: Parcel
 
 
-@dataclass(slots=True)
-class Match:
+class Match(Struct):
     """A closing quantity set against one lot."""
 
     entry: Activity
@@ -68,8 +66,7 @@ class Match:
         return self.gross - self.cost
 
 
-@dataclass(slots=True)
-class Step:
+class Step(Struct):
     """What one fill or event did to one position. A fill through zero makes a step in two."""
 
     activity: Activity
@@ -80,8 +77,7 @@ class Step:
     pnl: Decimal | None = None  # only where it closed something
 
 
-@dataclass(slots=True, eq=False)
-class Position:
+class Position(Struct, eq=False):
     """One instrument from flat to flat. Linked positions make one trade."""
 
     instrument: Instrument

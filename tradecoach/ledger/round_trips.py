@@ -1,9 +1,10 @@
 """A round-trip: what one order opened, until FIFO has consumed all of it."""
 
-from dataclasses import dataclass, field
 from datetime import date, tzinfo
 from decimal import Decimal
 from zoneinfo import ZoneInfo
+
+from msgspec import Struct, field
 
 from .activity import DAY, Activity, hold
 from .facts import MatchFacts, PathFacts, SizeClass, TripFacts
@@ -24,14 +25,12 @@ _NEW_YORK = ZoneInfo("America/New_York")
 _NOISE = Decimal("1e-6")
 
 
-@dataclass(slots=True)
-class Leg:
+class Leg(Struct):
     instrument: Instrument
     quantity: Decimal  # negative when short
 
 
-@dataclass(slots=True, eq=False)
-class RoundTrip:
+class RoundTrip(Struct, eq=False):
     entry: Activity
     position: Position  # the first that it opened or added to
     legs: dict[str, Leg] = field(default_factory=dict)

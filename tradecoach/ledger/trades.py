@@ -1,8 +1,9 @@
 """A trade: the positions that share an order or an assignment, from flat to flat."""
 
-from dataclasses import dataclass, field
 from decimal import Decimal
 from operator import attrgetter
+
+from msgspec import Struct, field
 
 from .activity import DAY, FILL, Activity, hold
 from .facts import TradeFacts
@@ -15,8 +16,7 @@ from .strategies import classify
 _LOTS = attrgetter("lots")
 
 
-@dataclass(slots=True, eq=False)
-class Trade:
+class Trade(Struct, eq=False):
     positions: list[Position] = field(default_factory=list)
     round_trips: list[RoundTrip] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
