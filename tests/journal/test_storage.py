@@ -1,4 +1,6 @@
+import re
 from datetime import UTC, date
+from decimal import Decimal
 from importlib import import_module
 from zoneinfo import ZoneInfo
 
@@ -10,14 +12,24 @@ from tests.support.histories import EXAMPLE, csv
 from tests.support.trader import work
 from tradecoach.journal import bulk, rows, stamps
 from tradecoach.journal.models import Instrument, RoundTrip, SourceRow, Trade
+from tradecoach.ledger.money import plain
 
 
-@given(st.datetimes(timezones=st.sampled_from([UTC, ZoneInfo("Asia/Kolkata")])), st.booleans())
-def test_a_stamp_is_what_isoformat_writes(time, whole):
+@given(st.lists(st.datetimes(timezones=st.sampled_from([UTC, ZoneInfo("Asia/Kolkata")])), max_size=3), st.booleans())
+def test_a_stamp_is_what_isoformat_writes(times, whole):
     """Rows' keys are made from these."""
-    time = time.replace(microsecond=0) if whole else time
-    assert stamps.with_offset(time) == time.isoformat()
-    assert stamps.of_time(time) == time.replace(tzinfo=None).isoformat(" ")
+    times = [time.replace(year=max(time.year, 2), microsecond=0 if whole else time.microsecond) for time in times]
+    in_utc = [time.astimezone(UTC) for time in times]
+    assert stamps.all_in_utc(times, "T", "+00:00") == [time.isoformat() for time in in_utc]
+    assert stamps.all_in_utc(in_utc) == [time.replace(tzinfo=None).isoformat(" ") for time in in_utc]
+
+
+@given(st.decimals(-(10**20), 10**20, places=12), st.integers(-20, 20), st.booleans())
+def test_a_plain_number_has_no_exponent_and_no_spare_zeros(number, shift, normal):
+    """So are these."""
+    number = (number.normalize() if normal else number).scaleb(shift)
+    assert Decimal(plain(number)) == number
+    assert re.fullmatch(r"0|-?[1-9]\d*|-?(0|[1-9]\d*)\.\d*[1-9]", plain(number))
 
 
 def test_a_rows_key_never_changes(trader):

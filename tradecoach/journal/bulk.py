@@ -1,14 +1,16 @@
 """Writing and reading many rows, a column at a time. The ORM takes several times as long, cell by cell."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from functools import cache
 from itertools import chain, islice
+from operator import attrgetter
 from sqlite3 import SQLITE_LIMIT_VARIABLE_NUMBER
 from typing import Any
 
+import msgspec
 from django.core.exceptions import EmptyResultSet
 from django.db import connection, models
 from django.db.backends.utils import CursorWrapper
@@ -25,37 +27,37 @@ Columns = dict[str, Sequence[Any]]  # by attribute name, as `account_id`
 _Convert = Callable[[Any], Any]
 
 
+def columns_of(objects: Collection[object], names: Iterable[str]) -> Columns:
+    return {name: list(map(attrgetter(name), objects)) for name in names}
+
+
 def _converted(convert: _Convert, values: Iterable[Any], *, null: bool) -> list[Any]:
     return [None if value is None else convert(value) for value in values] if null else list(map(convert, values))
 
 
-def _microseconds(span: timedelta) -> int:
-    return (span.days * 86400 + span.seconds) * 1_000_000 + span.microseconds
+def _as_texts(values: Sequence[Decimal | date | None]) -> list[str | None]:
+    """What `str` gives, a column at a time."""
+    texts: list[str | None] = msgspec.json.decode(msgspec.json.encode(values))
+    return texts
 
 
-def _adapter(field: "models.Field[Any, Any]") -> _Convert | None:
-    is_sqlite = connection.vendor == "sqlite"
-    if isinstance(field, ExactDecimalField):
-        return str
-    if isinstance(field, models.JSONField):
-        return json.dumps
+def _stored(field: "models.Field[Any, Any]", values: Sequence[Any]) -> Sequence[Any]:
     if isinstance(field, models.DateTimeField):
-        return stamps.in_utc  # as Django writes it on SQLite, and as PostgreSQL reads it in a session in UTC
-    if isinstance(field, models.DateField):
-        return stamps.of_day
+        return stamps.all_in_utc(values)  # as Django writes it on SQLite, and as PostgreSQL reads it in UTC
+    if isinstance(field, ExactDecimalField | models.DateField):
+        return _as_texts(values)
+    if isinstance(field, models.JSONField):
+        return _converted(json.dumps, values, null=field.null)
     if isinstance(field, models.DurationField):
-        return _microseconds if is_sqlite else lambda span: f"{_microseconds(span)} microseconds"
-    return int if isinstance(field, models.BooleanField) else None
+        counts = [(span.days * 86400 + span.seconds) * 1_000_000 + span.microseconds for span in values]
+        return counts if connection.vendor == "sqlite" else [f"{count} microseconds" for count in counts]
+    return list(bytes(values)) if isinstance(field, models.BooleanField) else values
 
 
 def as_stored(model: type[models.Model], columns: Columns) -> Columns:
-    """Plain text and numbers, which the database takes as they are."""
+    """Plain text and numbers, which the database takes as they are. Only a date, a Decimal or JSON can be null."""
     fields = {field.attname: field for field in model._meta.concrete_fields}
-    adapters = {name: _adapter(fields[name]) for name in columns}
-    return {
-        name: _converted(adapt, values, null=fields[name].null) if (adapt := adapters[name]) else values
-        for name, values in columns.items()
-    }
+    return {name: _stored(fields[name], values) for name, values in columns.items()}
 
 
 def insert(model: type[models.Model], stored: Columns, **same: str | int) -> None:

@@ -13,13 +13,13 @@ from django.db.models import F, Func, QuerySet, TextField, Value
 
 from . import bands, bulk
 from .models import Trade
-from .tables import Row
 
 PAIR = 100  # bands are grouped two at a time, which halves the passes over a large book
 PAIRS = PAIR * max(len(bands.WEEKDAYS), len(bands.HOLDS))
 
 # Streaks and drawdowns follow from it, so it leaves no tie to the database. An index has the same order.
 _AS_THEY_CLOSED = ("day", "closed_at", "opened_at", "title", "account_id", "sequence", "pnl_rank")
+_PACKED = ("day", "weekday", "hour", "hold_band", "size_band")
 _WIDTH = 7
 _RECORD = Struct(f"<{_WIDTH}q")
 _LOW = 2**63  # an amount in grains takes two numbers. The higher is zero below nine million.
@@ -41,10 +41,15 @@ def _halves(grains: int) -> tuple[int, int]:
     return (-high, -low) if grains < 0 else (high, low)
 
 
-def pack(row: Row, pnl: int, gross: int) -> bytes:
-    """`row` has the trade's other columns, and the amounts are in grains."""
-    pairs = row["weekday"] * PAIR + row["hour"], row["hold_band"] * PAIR + row["size_band"]
-    return _RECORD.pack(*_halves(pnl), *_halves(gross), row["day"].toordinal(), *pairs)
+def pack(columns: bulk.Columns, pnls: Sequence[int], grosses: Sequence[int]) -> list[bytes]:
+    """`columns` are the trades' others, and the amounts are in grains. Only a closed trade has a size band."""
+    trades = zip(pnls, grosses, *map(columns.__getitem__, _PACKED), strict=True)
+    return [
+        b""
+        if size is None
+        else _RECORD.pack(*_halves(pnl), *_halves(gross), day.toordinal(), weekday * PAIR + hour, hold * PAIR + size)
+        for pnl, gross, day, weekday, hour, hold, size in trades
+    ]
 
 
 def split_name(name: str) -> tuple[str, str]:

@@ -66,8 +66,7 @@ def rebuild(account: Account, currency: str, starts: Starts) -> Facts:
     }
     places |= {row.key: (source, row.line) for source, row in stored.replacements.items()}
     projection = Projection(account, ledger, merged, places)
-    for row in _suspected_splits(account, merged.activities):
-        projection.tables[SuspectedSplit].add(row)
+    projection.tables[SuspectedSplit].add_rows(_suspected_splits(account, merged.activities))
     with transaction.atomic():
         lock_journal(account.user_id)
         if not Account.objects.filter(pk=account.pk, kind=account.kind).exists():

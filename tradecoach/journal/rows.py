@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from datetime import date
-from functools import lru_cache
 from hashlib import blake2b
 from itertools import chain, compress, repeat
 from operator import attrgetter
@@ -28,7 +27,6 @@ _TERMS = ("symbol", "underlying", "asset", "currency", "multiplier", "right", "s
 _ASSETS = {asset.value: asset for asset in instruments.Asset}
 _KINDS = {kind.value: kind for kind in Kind}
 _PRECISIONS = {precision.value: precision for precision in Precision}
-_plain = lru_cache(maxsize=65536)(plain)
 _AT_ONCE = 2000  # rows that are converted and stored together
 MOST_UNDERLYINGS = 300  # beyond this many, work takes the whole account
 
@@ -58,16 +56,16 @@ def note_from_json(stored: dict[str, Any] | None) -> Note | None:
     return Note(stored["strategy"], stored["emotion"], tuple(stored["tags"]), stored["text"]) if stored else None
 
 
-def give_keys(account: Account, activities: Iterable[Activity], seen: dict[str, int] | None = None) -> None:
+def give_keys(account: Account, activities: Sequence[Activity], seen: dict[str, int] | None = None) -> None:
     """Keys are stored, and entries hang on them: what goes into one must never change.
 
     `seen` carries the count of identical rows from one part of a file to the next.
     """
     owner, seen = account.pk, {} if seen is None else seen
-    for a in activities:
-        when = stamps.of_day(a.day) if a.precision is DAY else stamps.with_offset(a.time)
+    for a, time in zip(activities, stamps.all_in_utc([a.time for a in activities], "T", "+00:00"), strict=True):
+        when = stamps.of_day(a.day) if a.precision is DAY else time
         content = (
-            f"{owner}|{a.kind!s}|{a.instrument.key}|{a.side}|{_plain(a.quantity)}|{_plain(a.price)}"
+            f"{owner}|{a.kind!s}|{a.instrument.key}|{a.side}|{plain(a.quantity)}|{plain(a.price)}"
             f"|{when}|{a.execution_id}|{a.position_id}"
         )
         first = fingerprint(f"{content}|1")
@@ -92,10 +90,6 @@ def instrument_ids(account: Account, among: Collection[instruments.Instrument]) 
     return {one: pk for one in among if (pk := by_terms.get(of(one)))}
 
 
-def _columns(objects: Collection[object], names: Iterable[str]) -> bulk.Columns:
-    return {name: list(map(attrgetter(name), objects)) for name in names}
-
-
 def _store_instruments(account: Account, activities: Sequence[Activity]) -> dict[instruments.Instrument, int]:
     ordered = sorted(activities, key=attrgetter("day"))
     last_days = {a.target: a.day for a in ordered if a.target} | {a.instrument: a.day for a in ordered}
@@ -106,7 +100,7 @@ def _store_instruments(account: Account, activities: Sequence[Activity]) -> dict
             [[last_days[one], pk, last_days[one]] for one, pk in known.items()],
         )
     new = {one: day for one, day in last_days.items() if one not in known}
-    columns = _columns(new, _TERMS) | {"asset": [str(one.asset) for one in new], "last_day": list(new.values())}
+    columns = bulk.columns_of(new, _TERMS) | {"asset": [str(one.asset) for one in new], "last_day": list(new.values())}
     bulk.insert(Instrument, bulk.as_stored(Instrument, columns), account_id=account.pk, linked=0)
     return known | instrument_ids(account, new)
 
@@ -118,7 +112,7 @@ def store(source: Import, account: Account, activities: Sequence[Activity], role
     for start in range(0, len(activities), _AT_ONCE):
         some = activities[start : start + _AT_ONCE]
         give_keys(account, some, seen)
-        columns = _columns(some, _COLUMNS) | {
+        columns = bulk.columns_of(some, _COLUMNS) | {
             "kind": [str(a.kind) for a in some],
             "precision": [int(a.precision) for a in some],
             "instrument_id": [ids[a.instrument] for a in some],

@@ -1,10 +1,14 @@
 """Dates and times as `isoformat` writes them, in a third of its time. A large import writes half a million."""
 
+from collections.abc import Sequence
 from datetime import UTC, date, datetime
 from functools import lru_cache
 
+from msgspec import json
+
 _TWO = [f"{number:02d}" for number in range(60)]
 _MINUTES = [[f"{hour}:{minute}:" for minute in _TWO] for hour in _TWO[:24]]
+_WHOLE_SECONDS = len('"2000-01-01T00:00:00Z",')  # in UTC; any other time with a zone is longer
 
 of_day = lru_cache(maxsize=16384)(date.isoformat)
 
@@ -15,9 +19,9 @@ def of_time(time: datetime, between: str = " ") -> str:
     return f"{text}.{time.microsecond:06d}" if time.microsecond else text
 
 
-def in_utc(time: datetime) -> str:
-    return of_time(time if time.tzinfo is UTC else time.astimezone(UTC))
-
-
-def with_offset(time: datetime) -> str:
-    return f"{of_time(time, 'T')}+00:00" if time.tzinfo is UTC else time.isoformat()
+def all_in_utc(times: Sequence[datetime], between: str = " ", offset: str = "") -> list[str]:
+    """A column of them at once. `offset` is written after each."""
+    written = json.encode(times)
+    if len(written) != _WHOLE_SECONDS * len(times) + 1:
+        return [of_time(time.astimezone(UTC), between) + offset for time in times]
+    return written[2:-2].decode().replace("T", between).replace("Z", offset).split('","')

@@ -54,7 +54,11 @@ def shown_score(score: Decimal) -> Decimal:
 
 def plain(number: Decimal) -> str:
     """The number with no exponent and no trailing zeros."""
-    return f"{number.normalize(_WIDE):f}" if number else "0"
+    if not number:
+        return "0"
+    if "E" in (text := str(number)):
+        return f"{number.normalize(_WIDE):f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
 
 
 def settle(parts: Mapping[K, Decimal]) -> dict[K, Decimal]:
