@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from tests.support.histories import EXAMPLE, csv
 from tests.support.trader import work
-from tradecoach.journal import bulk, rows, stamps
+from tradecoach.journal import bulk, inserts, rows, stamps
 from tradecoach.journal.models import Instrument, RoundTrip, SourceRow, Trade
 from tradecoach.ledger.money import plain
 
@@ -71,7 +71,7 @@ def test_identical_fills_have_their_own_keys_however_a_file_is_cut_up(trader, mo
 
     whole = keys()
     monkeypatch.setattr(rows, "_AT_ONCE", 2)
-    monkeypatch.setattr(bulk, "_ROWS_TO_A_STATEMENT", 2)
+    monkeypatch.setattr(inserts, "_ROWS_TO_A_STATEMENT", (2, 1))
     assert keys() == whole
     assert len(set(whole)) == 5
 

@@ -14,7 +14,7 @@ from tradecoach.ledger.money import to_grains
 from tradecoach.prices.bars import symbol_key
 
 from . import bands, labels, outlines, paths, steps
-from .bulk import Columns, columns_of
+from .inserts import Columns, columns_of
 from .models import Account, Trade
 from .rows import note_to_json
 

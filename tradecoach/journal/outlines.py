@@ -12,6 +12,7 @@ from typing import NamedTuple
 from django.db.models import F, Func, QuerySet, TextField, Value
 
 from . import bands, bulk
+from .inserts import Columns
 from .models import Trade
 
 PAIR = 100  # bands are grouped two at a time, which halves the passes over a large book
@@ -41,7 +42,7 @@ def _halves(grains: int) -> tuple[int, int]:
     return (-high, -low) if grains < 0 else (high, low)
 
 
-def pack(columns: bulk.Columns, pnls: Sequence[int], grosses: Sequence[int]) -> list[bytes]:
+def pack(columns: Columns, pnls: Sequence[int], grosses: Sequence[int]) -> list[bytes]:
     """`columns` are the trades' others, and the amounts are in grains. Only a closed trade has a size band."""
     trades = zip(pnls, grosses, *map(columns.__getitem__, _PACKED), strict=True)
     return [

@@ -11,18 +11,19 @@ from msgspec.structs import replace
 from tradecoach.ledger import trades
 from tradecoach.ledger.duplicates import Merged
 from tradecoach.ledger.facts import TradeFacts, TripFacts
-from tradecoach.ledger.fifo import Ledger
 from tradecoach.ledger.instruments import Instrument
 from tradecoach.ledger.inventory import MissingHistory
 from tradecoach.ledger.money import total
 
 from . import steps
+from .inserts import Insert
 from .models import Account, Gap, OpenPosition, Realized, RoundTrip, SuspectedSplit, Trade
 from .outcomes import Outcomes
 from .rows import fingerprint, instrument_ids
 from .tables import Row, Table
 
-_AT_ONCE = 250  # trades, whose columns are all made while they are in the processor's cache
+_MODELS = (Trade, RoundTrip, OpenPosition, Realized, Gap, SuspectedSplit)
+_AT_ONCE = 200  # trades, whose columns are all made while they are in the processor's cache
 
 
 class Facts(NamedTuple):
@@ -42,40 +43,45 @@ class _Names(dict[Instrument, tuple[int | None, str]]):
 
 
 class Projection:
-    def __init__(self, account: Account, ledger: Ledger, merged: Merged, places: steps.Places) -> None:
+    def __init__(self, account: Account, currency: str, merged: Merged, places: steps.Places) -> None:
         self._zone = account.zone
         used = {row.instrument for row in merged.activities} | {row.target for row in merged.activities if row.target}
         self._instruments = instrument_ids(account, used)
         self._outcomes = Outcomes(account, _Names(self._instruments), places, merged.duplicates)
+        self._row_keys: dict[str, str] = {}  # by trade
         self._trade_keys: set[str] = set()
         self._trip_keys: set[str] = set()
-        self._trades: list[tuple[str, TradeFacts]] = []
-        self._trips: list[TripFacts] = []
         self._realized: dict[tuple[str, date], Decimal] = defaultdict(Decimal)
-        self.tables = {model: Table(model) for model in (Trade, RoundTrip, OpenPosition, Realized, Gap, SuspectedSplit)}
-        for start in range(0, len(ledger.trades), _AT_ONCE):
-            some = ledger.trades[start : start + _AT_ONCE]
-            self._add_trades({_unique(trade.entry.key, self._trade_keys): trade for trade in some})
+        self.tables = {model: Table(model, account, currency) for model in _MODELS}
+        self.facts = Facts({}, {})
+
+    def take(self, left: list[trades.Trade], count: int) -> None:
+        """Add so many of the first trades, and let go of them: the next rows then reuse their memory."""
+        for start in range(0, count, _AT_ONCE):
+            size = min(_AT_ONCE, count - start)
+            self._add_trades({_unique(trade.entry.key, self._trade_keys): trade for trade in left[:size]})
+            del left[:size]
+
+    def finish(self, missing: list[MissingHistory]) -> None:
+        """After the last trade."""
         self.tables[Realized].add_rows(
             {"underlying": name, "day": day, "amount": pnl} for (name, day), pnl in self._realized.items()
         )
-        self.tables[Gap].add_rows(map(self._gap, ledger.missing))
+        self.tables[Gap].add_rows(map(self._gap, missing))
 
-    def facts(self) -> Facts:
-        return Facts(
-            dict(zip(self.tables[Trade].columns["digest"], self._trades, strict=True)),
-            dict(zip(self.tables[RoundTrip].columns["digest"], self._trips, strict=True)),
-        )
+    def write(self, insert: Insert) -> None:
+        for table in self.tables.values():
+            table.write(insert)
 
     def trade_keys(self) -> dict[str, str]:
         """By the key of each row."""
-        pairs = zip(self._trades, self.tables[Trade].columns["row_keys"], strict=True)
-        return {row: key for (key, _), rows in pairs for row in rows.split()}
+        return {row: trade for trade, rows in self._row_keys.items() for row in rows.split()}
 
     def _add_trades(self, by_key: Mapping[str, trades.Trade]) -> None:
         facts, zone = [trade.facts() for trade in by_key.values()], self._zone
-        self._trades += zip(by_key, facts, strict=True)
-        self.tables[Trade].add(self._outcomes.of_trades(by_key, facts, self._add_trips(by_key)))
+        columns = self._outcomes.of_trades(by_key, facts, self._add_trips(by_key))
+        self.facts.trades.update(zip(self.tables[Trade].add(columns), zip(by_key, facts, strict=True), strict=True))
+        self._row_keys.update(zip(by_key, columns["row_keys"], strict=True))
         self.tables[OpenPosition].add_rows(self._open_positions(by_key))
         for trade in by_key.values():
             for step in trade.steps:
@@ -92,8 +98,8 @@ class Projection:
             key = _unique(one.key, self._trip_keys)
             facts.append(one if key == one.key else replace(one, key=key))
             notionals[owner] += one.notional
-        self._trips += facts
-        self.tables[RoundTrip].add(self._outcomes.of_trips(list(owners), facts) | {"trade_key": list(owners.values())})
+        columns = self._outcomes.of_trips(list(owners), facts) | {"trade_key": list(owners.values())}
+        self.facts.trips.update(zip(self.tables[RoundTrip].add(columns), facts, strict=True))
         return notionals
 
     def _open_positions(self, by_key: Mapping[str, trades.Trade]) -> Iterator[Row]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
+from operator import attrgetter
 from typing import Any
 
 from django.conf import settings
@@ -14,13 +15,15 @@ from tradecoach.ledger import fifo, splits
 from tradecoach.ledger.activity import Activity
 from tradecoach.ledger.duplicates import Merged
 
-from . import bulk, entries, history, rows, scopes
+from . import bulk, entries, history, inserts, rows, scopes, steps
 from .books import lock_journal
 from .models import Account, Book, Entry, PendingRebuild, SuspectedSplit, Trade
 from .models.derived import Derived
 from .projection import Facts, Projection
 from .rows import Starts
 from .tables import Row
+
+_TO_A_TURN = 2000  # trades, between two writes
 
 
 def rebuild_pending(book: Book) -> Facts:
@@ -33,7 +36,7 @@ def rebuild_pending(book: Book) -> Facts:
         if account.kind == book.kind:
             facts = rebuild(account, book.currency, scopes.starts(account, book.currency, since))
             made = Facts(made.trades | facts.trades, made.trips | facts.trips)
-        bulk.delete(PendingRebuild, [part.pk for part in parts])
+        inserts.delete(PendingRebuild, [part.pk for part in parts])
     return made
 
 
@@ -56,17 +59,17 @@ def history_from(
 
 
 def rebuild(account: Account, currency: str, starts: Starts) -> Facts:
-    """The matching happens outside the write transaction. A write that it misses has queued another rebuild."""
+    """The matching happens outside the write transaction. A write that it misses has queued another rebuild.
+
+    So does making the rows, but for as many of a long history's as can be made while the others are written.
+    """
     merged, stored = history_from(account, currency, starts)
-    ledger = fifo.build(merged.activities, import_string(settings.COST_REPLAY))
-    places = {
-        row.key: (source, row.line)
-        for source, activities in reversed((stored.sources | stored.typed).items())
-        for row in activities
-    }
-    places |= {row.key: (source, row.line) for source, row in stored.replacements.items()}
-    projection = Projection(account, ledger, merged, places)
+    trades, missing = attrgetter("trades", "missing")(
+        fifo.build(merged.activities, import_string(settings.COST_REPLAY))
+    )
+    projection = Projection(account, currency, merged, _places(stored))
     projection.tables[SuspectedSplit].add_rows(_suspected_splits(account, merged.activities))
+    projection.take(trades, max(len(trades) // 2, min(len(trades), _TO_A_TURN)))
     with transaction.atomic():
         lock_journal(account.user_id)
         if not Account.objects.filter(pk=account.pk, kind=account.kind).exists():
@@ -74,9 +77,27 @@ def rebuild(account: Account, currency: str, starts: Starts) -> Facts:
         replaced = {key for part in _within(Trade, account, currency, starts) for (key,) in bulk.select(part, "key")}
         for model, table in projection.tables.items():
             parts = _within(model, account, currency, starts)
-            table.replace(dict(row for part in parts for row in bulk.select(part, "id", "digest")), account, currency)
+            table.stand_for(dict(row for part in parts for row in bulk.select(part, "id", "digest")))
+        with inserts.in_background(when=bool(trades)) as insert:
+            while trades:
+                projection.write(insert)
+                projection.take(trades, min(len(trades), _TO_A_TURN))
+            projection.finish(missing)
+            projection.write(insert)
+        for table in projection.tables.values():
+            table.delete_others()
         _follow_entries(account, replaced, projection)
-    return projection.facts()
+    return projection.facts
+
+
+def _places(stored: rows.Stored) -> steps.Places:
+    places = {
+        row.key: (source, row.line)
+        for source, activities in reversed((stored.sources | stored.typed).items())
+        for row in activities
+    }
+    places.update((row.key, (source, row.line)) for source, row in stored.replacements.items())
+    return places
 
 
 def _suspected_splits(account: Account, activities: list[Activity]) -> Iterator[Row]:

@@ -17,7 +17,7 @@ from tradecoach.ledger.activity import DAY, Activity, Kind, Precision
 from tradecoach.ledger.money import plain
 from tradecoach.ledger.notes import Note
 
-from . import bulk, handover, stamps
+from . import bulk, handover, inserts, stamps
 from .models import Account, Import, Instrument, SourceRow
 
 # The fields of an activity that are stored as they are, under their own names.
@@ -100,8 +100,13 @@ def _store_instruments(account: Account, activities: Sequence[Activity]) -> dict
             [[last_days[one], pk, last_days[one]] for one, pk in known.items()],
         )
     new = {one: day for one, day in last_days.items() if one not in known}
-    columns = bulk.columns_of(new, _TERMS) | {"asset": [str(one.asset) for one in new], "last_day": list(new.values())}
-    bulk.insert(Instrument, bulk.as_stored(Instrument, columns), account_id=account.pk, linked=0)
+    columns = inserts.columns_of(new, _TERMS) | {
+        "asset": [str(one.asset) for one in new],
+        "last_day": list(new.values()),
+        "account_id": [account.pk] * len(new),
+        "linked": [False] * len(new),
+    }
+    inserts.insert(Instrument, inserts.as_stored(Instrument, columns))
     return known | instrument_ids(account, new)
 
 
@@ -109,17 +114,20 @@ def store(source: Import, account: Account, activities: Sequence[Activity], role
     """A row that has a key keeps it."""
     ids = _store_instruments(account, activities)
     seen: dict[str, int] = {}
-    for start in range(0, len(activities), _AT_ONCE):
-        some = activities[start : start + _AT_ONCE]
-        give_keys(account, some, seen)
-        columns = bulk.columns_of(some, _COLUMNS) | {
-            "kind": [str(a.kind) for a in some],
-            "precision": [int(a.precision) for a in some],
-            "instrument_id": [ids[a.instrument] for a in some],
-            "target_id": [a.target and ids[a.target] for a in some],
-            "note": [a.note and note_to_json(a.note) for a in some],
-        }
-        bulk.insert(SourceRow, bulk.as_stored(SourceRow, columns), source_id=source.pk, role=str(role))
+    with inserts.in_background(when=len(activities) > bulk.LARGE) as insert:
+        for start in range(0, len(activities), _AT_ONCE):
+            some = activities[start : start + _AT_ONCE]
+            give_keys(account, some, seen)
+            columns = inserts.columns_of(some, _COLUMNS) | {
+                "source_id": [source.pk] * len(some),
+                "role": [str(role)] * len(some),
+                "kind": [str(a.kind) for a in some],
+                "precision": [int(a.precision) for a in some],
+                "instrument_id": [ids[a.instrument] for a in some],
+                "target_id": [a.target and ids[a.target] for a in some],
+                "note": [a.note and note_to_json(a.note) for a in some],
+            }
+            insert(SourceRow, inserts.as_stored(SourceRow, columns))
 
 
 def rows_since(among: QuerySet[Instrument], day: date) -> QuerySet[SourceRow]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec import msgpack
 
-from . import bulk
+from . import inserts
 from .models import Account
 from .models.derived import Derived
 
@@ -16,28 +16,42 @@ Row = dict[str, Any]
 
 
 class Table:
-    def __init__(self, model: type[Derived]) -> None:
-        self.model = model
-        self.columns: dict[str, list[Any]] = defaultdict(list)  # as they are stored
+    """Rows are added and written, in any number of turns. Those that were stored but not added are then deleted."""
 
-    def add(self, columns: bulk.Columns) -> None:
-        """Every call has the same names, in the same order."""
-        stored = bulk.as_stored(self.model, columns)
+    def __init__(self, model: type[Derived], account: Account, currency: str) -> None:
+        self._model, self._shared = model, {"account_id": account.pk, "currency": currency}
+        self._unwritten: dict[str, list[Any]] = defaultdict(list)
+        self._added: set[str] = set()
+        self._earlier: dict[int, str] = {}
+        self._stored: set[str] = set()
+
+    def add(self, columns: inserts.Columns) -> list[str]:
+        """Gives the rows' digests. Every call has the same names, in the same order."""
+        stored = inserts.as_stored(self._model, columns)
         texts = map(msgpack.encode, zip(*stored.values(), strict=True))
-        stored["digest"] = [blake2b(text, digest_size=12).hexdigest() for text in texts]
+        stored["digest"] = digests = [blake2b(text, digest_size=12).hexdigest() for text in texts]
         for name, column in stored.items():
-            self.columns[name] += column
+            self._unwritten[name] += column
+        return digests
 
     def add_rows(self, rows: Iterable[Row]) -> None:
         if every := list(rows):
             self.add({name: [row[name] for row in every] for name in every[0]})
 
-    def replace(self, existing: dict[int, str], account: Account, currency: str) -> None:
-        """`existing` has the digests, by id, of the stored rows that this table stands for."""
-        places, kept = dict(zip(self.columns["digest"], count())), set(existing.values())
-        bulk.delete(self.model, [pk for pk, digest in existing.items() if digest not in places])
-        new: bulk.Columns = dict(self.columns)
-        if kept or len(places) < len(self.columns["digest"]):
-            wanted = [at for digest, at in places.items() if digest not in kept]
-            new = {name: [values[at] for at in wanted] for name, values in new.items()}
-        bulk.insert(self.model, new, account_id=account.pk, currency=currency)
+    def stand_for(self, earlier: dict[int, str]) -> None:
+        """Before any writing: the digests, by id, of the stored rows that this table replaces."""
+        self._earlier, self._stored = earlier, set(earlier.values())
+
+    def write(self, insert: inserts.Insert) -> None:
+        columns, self._unwritten = self._unwritten, defaultdict(list)
+        digests = columns["digest"]
+        new = {digest: at for digest, at in zip(digests, count()) if digest not in self._stored}
+        self._added.update(digests)
+        self._stored.update(new)
+        if len(new) < len(digests):
+            columns = {name: [values[at] for at in new.values()] for name, values in columns.items()}
+        if new:
+            insert(self._model, {**columns, **{name: [value] * len(new) for name, value in self._shared.items()}})
+
+    def delete_others(self) -> None:
+        inserts.delete(self._model, [pk for pk, digest in self._earlier.items() if digest not in self._added])

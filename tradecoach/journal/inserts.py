@@ -1,0 +1,123 @@
+"""Writing many rows, a column at a time. The ORM takes several times as long, cell by cell."""
+
+import json
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import chain, islice
+from operator import attrgetter
+from sqlite3 import SQLITE_LIMIT_VARIABLE_NUMBER, Connection
+from typing import Any
+
+import msgspec
+from django.db import connection, models
+
+from . import stamps
+from .bulk import BATCH
+from .fields import ExactDecimalField
+
+_ROWS_TO_A_STATEMENT = (400, 20, 1)  # few sizes, since SQLite keeps each statement that it has prepared
+
+Columns = dict[str, Sequence[Any]]  # by attribute name, as `account_id`
+Insert = Callable[[type[models.Model], Columns], None]
+
+
+def columns_of(objects: Collection[object], names: Iterable[str]) -> Columns:
+    return {name: list(map(attrgetter(name), objects)) for name in names}
+
+
+def as_stored(model: type[models.Model], columns: Columns) -> Columns:
+    """Plain text and numbers, which the database takes as they are. A time, a span or a flag cannot be null."""
+    fields = {field.attname: field for field in model._meta.concrete_fields}
+    return {name: _stored(fields[name], values) for name, values in columns.items()}
+
+
+def _stored(field: "models.Field[Any, Any]", values: Sequence[Any]) -> Sequence[Any]:
+    if isinstance(field, models.DateTimeField):
+        return stamps.all_in_utc(values)  # as Django writes it on SQLite, and as PostgreSQL reads it in UTC
+    if isinstance(field, ExactDecimalField | models.DateField):
+        texts: list[str | None] = msgspec.json.decode(msgspec.json.encode(values))  # what `str` gives
+        return texts
+    if isinstance(field, models.JSONField):
+        return [None if value is None else json.dumps(value) for value in values]
+    if isinstance(field, models.DurationField):
+        counts = [(span.days * 86400 + span.seconds) * 1_000_000 + span.microseconds for span in values]
+        return counts if connection.vendor == "sqlite" else [f"{count} microseconds" for count in counts]
+    return list(bytes(values)) if isinstance(field, models.BooleanField) else values
+
+
+def insert(model: type[models.Model], stored: Columns) -> None:
+    """Call this in a transaction. `stored` is from `as_stored`."""
+    with connection.wrap_database_errors:
+        if connection.vendor == "sqlite":
+            _on_sqlite(connection.connection, _table(model, stored), list(stored.values()))
+        elif any(stored.values()):
+            with connection.cursor() as cursor, cursor.copy(f"COPY {_table(model, stored)} FROM STDIN") as copy:
+                for row in zip(*stored.values(), strict=True):
+                    copy.write_row(row)
+
+
+@contextmanager
+def in_background(*, when: bool) -> Iterator[Insert]:
+    """An `insert` that returns at once, so that the next rows are made while SQLite works on another core.
+
+    The block must leave the database and the given columns alone. When it ends, all is written or it raises.
+    """
+    if not when or connection.vendor != "sqlite":
+        yield insert
+        return
+    database, thread = connection.connection, ThreadPoolExecutor(1, "inserts")
+    latest: Future[None] | None = None
+
+    def write(earlier: Future[None] | None, table: str, columns: list[Sequence[Any]]) -> None:
+        if earlier:
+            earlier.result()  # an error can end the transaction, and later rows would then be stored for good
+        _on_sqlite(database, table, columns)
+
+    def send(model: type[models.Model], stored: Columns) -> None:
+        nonlocal latest
+        latest = thread.submit(write, latest, _table(model, stored), list(stored.values()))
+
+    try:
+        yield send
+        if latest:
+            with connection.wrap_database_errors:
+                latest.result()
+    finally:
+        thread.shutdown(cancel_futures=True)
+
+
+def _table(model: type[models.Model], stored: Columns) -> str:
+    names, quote = (
+        {field.attname: str(field.column) for field in model._meta.concrete_fields},
+        connection.ops.quote_name,
+    )
+    return f"{quote(model._meta.db_table)} ({', '.join(quote(names[name]) for name in stored)})"
+
+
+def _on_sqlite(database: Connection, table: str, columns: list[Sequence[Any]]) -> None:
+    """Many rows to a statement. `OR FAIL` leaves undoing one to the transaction, and spares it a journal of its own."""
+    if not any(columns):
+        return
+    marks, left = list(map(_mark, columns)), len(columns[0])
+    bound = [values for mark, values in zip(marks, columns, strict=True) if mark == "?"]
+    cells = chain.from_iterable(zip(*bound, strict=True))
+    for size in _ROWS_TO_A_STATEMENT:
+        size = min(size, database.getlimit(SQLITE_LIMIT_VARIABLE_NUMBER) // len(columns))
+        statements, left = divmod(left, size)
+        if statements:
+            sql = f"INSERT OR FAIL INTO {table} VALUES " + ", ".join([f"({', '.join(marks)})"] * size)
+            database.executemany(sql, (tuple(islice(cells, size * len(bound))) for _ in range(statements)))
+
+
+def _mark(values: Sequence[Any]) -> str:
+    """Binding is much of an insert's time. A column that is blank, or one whole number, goes into the SQL instead."""
+    first = values[0]
+    if (first in (None, "") or type(first) is int) and first == values[-1] and values.count(first) == len(values):
+        return "NULL" if first is None else "''" if first == "" else str(first)
+    return "?"
+
+
+def delete(model: type[models.Model], pks: list[int]) -> None:
+    for start in range(0, len(pks), BATCH):
+        model._default_manager.filter(pk__in=pks[start : start + BATCH]).delete()
