@@ -149,9 +149,10 @@ class Collector:
             activity.price *= 100
         activities = self.statement.activities
         activities.append(activity)
-        if not len(activities) % 10_000:
-            self._progress(len(activities))
-        if len(activities) > MAX_FILLS:
+        count = len(activities)
+        if not count % 10_000:
+            self._progress(count)
+        if count > MAX_FILLS:
             raise StatementError(f"The file has more than {MAX_FILLS:,} fills. Export a shorter period.")
 
     def finish(self) -> Statement:

@@ -1,9 +1,11 @@
 """What a reader is told, and what it gives back."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, date, tzinfo
 from decimal import Decimal
+from itertools import chain, groupby
+from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple, TypedDict
 
 from tradecoach.ledger.activity import FILL, Activity
@@ -101,10 +103,14 @@ class Statement:
     @property
     def accounts(self) -> dict[str, list[Activity]]:
         """The activities under each account that the file names; under an empty name if it names none."""
-        accounts: dict[str, list[Activity]] = {}
-        for activity in (*self.activities, *self.cancelled):
-            accounts.setdefault(activity.account, []).append(activity)
-        return accounts
+        return by_account(chain(self.activities, self.cancelled))
+
+
+def by_account(activities: Iterable[Activity]) -> dict[str, list[Activity]]:
+    accounts: dict[str, list[Activity]] = {}
+    for account, run in groupby(activities, attrgetter("account")):
+        accounts.setdefault(account, []).extend(run)
+    return accounts
 
 
 def quoted(text: str) -> str:

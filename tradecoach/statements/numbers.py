@@ -28,6 +28,7 @@ class Numbers:
         self._cells = cells
         self._default = answer or default
         self._known: dict[str, Decimal | None] = {}
+        self.seen = self._known.get  # a number that was read before, at a fraction of the cost of `read`
 
     def read(self, text: str, name: str) -> Decimal | None:
         """The number, or None for a cell that is blank or says that there is none."""

@@ -46,8 +46,10 @@ def _steps(rows: Iterable[Activity]) -> tuple[int, int]:
     for one, other in pairwise(rows):
         timed = one.precision is not DAY and other.precision is not DAY
         earlier, later = (one.time, other.time) if timed else (one.day, other.day)
-        forward += earlier < later
-        backward += earlier > later
+        if earlier < later:
+            forward += 1
+        elif earlier > later:
+            backward += 1
     return forward, backward
 
 

@@ -11,7 +11,7 @@ from tradecoach.ledger.activity import Activity
 from tradecoach.ledger.money import CENT, ZERO, cents, plain, total
 
 from .claims import Realized
-from .model import Statement
+from .model import Statement, by_account
 
 
 class Difference(NamedTuple):
@@ -58,10 +58,7 @@ def suspected_splits(
     statement: Statement, history: Sequence[Activity] | None = None
 ) -> Iterator[tuple[str, splits.Suspected]]:
     """Each with its account."""
-    accounts = defaultdict(list)
-    for row in statement.activities if history is None else history:
-        accounts[row.account].append(row)
-    for account, rows in accounts.items():
+    for account, rows in by_account(statement.activities if history is None else history).items():
         held = {one.instrument.key: one.quantity for one in statement.claims.holdings if one.account == account}
         if statement.claims.lists_all_holdings:
             held = {row.instrument.key: ZERO for row in rows} | held

@@ -5,10 +5,11 @@ import io
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import islice
+from itertools import islice, repeat
 from operator import itemgetter
+
+from msgspec import Struct
 
 from .model import RowError, StatementError
 
@@ -16,13 +17,13 @@ _DELIMITERS = ",;\t|"
 _HEAD_ROWS = 60
 _HEAD_CHARACTERS = 200_000
 _LONGEST_CELL = csv.field_size_limit()
+_SPACES = "".join(filter(str.isspace, map(chr, range(0x3001)))).replace("\n", "")  # what `str.strip` removes
 _MISALIGNED = "The row has more cells than the header, so its columns cannot be trusted."
 
 CUT_SHORT = "The file is truncated: {}. Download or export it again."
 
 
-@dataclass(slots=True)
-class Line:
+class Line(Struct):
     number: int
     cells: list[str]
 
@@ -66,6 +67,11 @@ class Table:
 
     @cached_property
     def lines(self) -> list[Line]:
+        if _is_bare(self.text, self.delimiter):
+            texts = self.text.split("\n")
+            if max(map(len, texts)) <= _LONGEST_CELL:
+                rows = map(str.split, texts, repeat(self.delimiter))
+                return [Line(number, cells) for number, cells in enumerate(rows, 1) if cells[0] or any(cells)]
         return list(self._lines(self.text))
 
     def _lines(self, text: str) -> Iterator[Line]:
@@ -91,11 +97,14 @@ class Table:
 
     def find_header(self, *required: Iterable[str]) -> Line | None:
         """The first of the head rows that has a column from each group of names."""
-        for line in self.head:
-            names = set(map(column_name, line.cells))
-            if all(not names.isdisjoint(group) for group in required):
+        for line, names in zip(self.head, self._head_names, strict=True):
+            if not any(map(names.isdisjoint, required)):
                 return line
         return None
+
+    @cached_property
+    def _head_names(self) -> list[set[str]]:
+        return [set(map(column_name, line.cells)) for line in self.head]
 
     def below(self, header: Line) -> list[Line]:
         return self.lines[bisect_right(self.lines, header.number, key=lambda line: line.number) :]
@@ -121,6 +130,15 @@ class Table:
         last = self.lines[-1]
         if self.ends_mid_line and len(last.cells) < width:
             raise StatementError(CUT_SHORT.format(f"it ends in the middle of line {last.number}"))
+
+
+def _is_bare(text: str, delimiter: str) -> bool:
+    """Whether no cell is quoted or has space around it, so that splitting alone gives the cells."""
+    return '"' not in text and not any(
+        space in (text[0], text[-1]) or any(space + edge in text or edge + space in text for edge in (delimiter, "\n"))
+        for space in _SPACES
+        if space != delimiter and space in text
+    )
 
 
 def tables(text: str) -> Iterator[Table]:
@@ -163,13 +181,16 @@ class Columns:
     def picker(self, *names: str) -> Callable[[Line], tuple[str, ...]]:
         """A function from a line to these cells, several times as fast as `row`. It checks the alignment."""
         width, blank, blanks = self.width, [""], [""] * (self.width + 1)
-        pick = itemgetter(*(self.positions.get(name, width) for name in names))
+        places = [self.positions.get(name, width) for name in names]
+        pick: Callable[[list[str]], tuple[str, ...]] = itemgetter(*places)
 
         def picked(line: Line) -> tuple[str, ...]:
-            if len(line.cells) > width and any(line.cells[width:]):
+            cells = line.cells
+            if len(cells) == width:
+                return pick(cells + blank)
+            if any(cells[width:]):
                 raise RowError(_MISALIGNED)
-            cells: tuple[str, ...] = pick(line.cells + (blanks if len(line.cells) < width else blank))
-            return cells
+            return pick(cells + blanks)
 
         return picked
 

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from functools import lru_cache
 from zoneinfo import ZoneInfo
+
+from msgspec import Struct
 
 from tradecoach.ledger.activity import SECOND, Precision, midday
 
@@ -35,12 +36,11 @@ _CLOCK = re.compile(
     r" ?(?P<half>[AP]\.?M\.?)? ?(?P<zone>[A-Z]{1,4})? ?(?:(?P<sign>[+-])(?P<hours>\d{1,2}):?(?P<minutes>\d{2})?)?",
     re.ASCII,
 )
-_ISO = re.compile(r"(?:19[7-9]|20\d)\d-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:Z|[+-]\d\d:?\d\d)?", re.ASCII)
+_ISO = re.compile("(?:19[7-9]|20#)#-##-##[T ]##:##:##(?:Z|[+-]##:?+##|)".replace("#", "[0-9]"))
 _SERIAL = re.compile(r"([3-6]\d{4})(?:[.,](\d+))?", re.ASCII)  # days since the spreadsheet epoch
 
 
-@dataclass(slots=True)
-class Moment:
+class Moment(Struct):
     time: datetime  # in UTC
     day: date
     precision: Precision

@@ -15,15 +15,16 @@ def records(table: Table, header: Line, columns: Columns, collector: Collector) 
             break
         collector.ignore(line.number, "Text above the header.")
     lines = table.below(header)
-    if all(len(line.cells) >= columns.width for line in lines[:-1]) and not (lines and _is_remark(lines[-1])):
-        table.check_last_line(columns.width if len(lines) > 1 else 0)
+    may_be_cut = table.ends_mid_line and len(lines) > 1 and not _is_remark(lines[-1])
+    if may_be_cut and all(len(line.cells) >= columns.width for line in lines[:-1]):
+        table.check_last_line(columns.width)
     for line in lines:
         if line.cells == header.cells:
             collector.ignore(line.number, "The header again.")
-        elif _is_remark(line):
-            collector.ignore(line.number, "A remark or a total, not a trade.")
-        else:
+        elif "0" <= line.cells[0] < ":" or not _is_remark(line):  # most begin with a digit, and no remark does
             yield line
+        else:
+            collector.ignore(line.number, "A remark or a total, not a trade.")
 
 
 def _is_remark(line: Line) -> bool:

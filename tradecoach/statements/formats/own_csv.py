@@ -114,8 +114,8 @@ def read_row(line: int, cells: Sequence[str], collector: Collector, extras: Extr
     moment = collector.times.read(time)
     if not (currency or price.isascii()):
         currency = next((code for sign, code in _SIGNS.items() if sign in price), "")
-    number = collector.numbers.read
-    size = number(multiplier, "multiplier") if multiplier else None
+    numbers, seen = collector.numbers, collector.numbers.seen
+    size = numbers.read(multiplier, "multiplier") if multiplier else None
     if extras is None:
         instrument = collector.symbols.resolve(symbol, moment.day, _asset(asset) if asset else None, currency, size)
     else:
@@ -123,18 +123,19 @@ def read_row(line: int, cells: Sequence[str], collector: Collector, extras: Extr
             collector.symbols, _text(symbol), extras.underlying_symbol, moment.day, _asset(asset), currency, size
         )
     record = Activity(FILL, instrument, moment.time, moment.day, moment.precision)
-    record.line, record.account = line, _text(account)
-    record.quantity = number(quantity, "quantity") or collector.numbers.required(quantity, "quantity")
-    if (cost := number(commission, "commission")) is not None:
+    record.line, record.account = line, account and _text(account)
+    record.quantity = seen(quantity) or numbers.required(quantity, "quantity")
+    if commission and (cost := seen(commission) or numbers.read(commission, "commission")) is not None:
         record.commission, collector.states_costs = cost or ZERO, True
-    if (cost := number(fees, "fees")) is not None:
+    if fees and (cost := seen(fees) or numbers.read(fees, "fees")) is not None:
         record.fees, collector.states_costs = cost or ZERO, True
     if strategy or emotion or tags or note:
         record.note = Note(_text(strategy), _text(emotion), distinct(_text(tags).split(";")), _text(note))
+    if order:
+        record.order_id = identifier(_text(order) if order[0] == "'" else order)
     if event:
         if side or effect:
             record.side, record.effect = _event_direction(side, effect)
-        record.order_id = identifier(_text(order))
         _make_event(record, event, symbol, price, extras or Extras(), collector)
         return record
     record.side, record.effect = _direction(side, effect)
@@ -142,8 +143,7 @@ def read_row(line: int, cells: Sequence[str], collector: Collector, extras: Extr
         if record.side == BUY:
             raise RowError("The side is buy, but the quantity is negative.")
         record.quantity = -record.quantity
-    record.price = number(price, "price") or collector.numbers.required(price, "price")
-    record.order_id = identifier(_text(order)) if order else ""
+    record.price = seen(price) or numbers.required(price, "price")
     return record
 
 

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from datetime import timedelta
+
+from msgspec.structs import replace
 
 from tradecoach.ledger.activity import Activity, Kind
 from tradecoach.ledger.instruments import Instrument

@@ -1,0 +1,22 @@
+import csv
+
+import pytest
+
+from tradecoach.statements import StatementError
+from tradecoach.statements.table import Line, Table
+
+
+@pytest.mark.parametrize("delimiter", [",", "\t"])
+@pytest.mark.parametrize("space", ["", " ", "\xa0", "\u3000"])
+@pytest.mark.parametrize("text", ["_a,b c\n\n,\n,d", "a_,b c\n\n,\n,d", "a,_b c\n\n,\n,d", "a,b c_\n\n,\n,d",
+                                  "a,b c\n\n,\n_,d", "a,b c\n\n,\n,d_", '"a",b c\n\n,\n,d'])  # fmt: skip
+def test_cells_lose_the_space_and_quotes_around_them_and_blank_lines_are_counted(text, space, delimiter):
+    table = Table(text.replace("_", space).replace(",", delimiter), delimiter)
+    assert table.lines == table.head == [Line(1, ["a", "b c"]), Line(4, ["", "d"])]
+
+
+def test_a_cell_can_be_too_long_without_a_quote():
+    longest = "x" * csv.field_size_limit()
+    assert Table(f"a,b\nc,{longest}\n", ",").lines[1].cells == ["c", longest]
+    with pytest.raises(StatementError, match="Line 2 has a cell of more than"):
+        _ = Table(f"a,b\nc,{longest}x\n", ",").lines
