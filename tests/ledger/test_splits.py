@@ -21,6 +21,10 @@ def suspected(rows, held=None):
         ("2024-03-01,KO,buy,105,2\n2024-04-01,KO,sell,10,19", None, ["1:10"]),
         ("2024-03-01,KO,buy,100,92\n2024-04-01,KO,sell,100,47", 100, ["2:1"]),
         ("2024-03-01,KO240621C00090000,buy,1,2\n2024-04-01,KO240621C00045000,sell,2,1,,close", None, ["2:1"]),
+        # Buys and sells that cancel out only across strikes.
+        ("2024-03-01,KO240621C00090000,buy,1,2\n2024-04-01,KO240621C00045000,sell,1,1,,close", None, ["2:1"]),
+        # Fills that would end flat, but for a split that is reported.
+        ("2024-03-01,KO,buy,10,120\n2024-03-15,KO,,4,,,,split\n2024-04-01,KO,sell,10,121", None, ["1:4"]),
         # Shares that simply halved, half sold after a doubling, a flip, and a split that is reported.
         ("2024-03-01,KO,buy,100,92\n2024-04-01,KO,sell,100,47", None, []),
         ("2024-03-01,KO,buy,100,92\n2024-04-01,KO,sell,100,47", 0, []),

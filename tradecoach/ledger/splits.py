@@ -13,7 +13,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from . import cancellations, fifo, instruments
-from .activity import CLOSE, DAY, FILL, SELL, Activity, Kind, in_order
+from .activity import BUY, CLOSE, DAY, FILL, SELL, Activity, Kind, in_order
 from .instruments import OPTION, SHARE, Asset, Instrument
 from .money import CENT, ONE, ZERO, plain, rounded
 
@@ -40,8 +40,11 @@ class Suspected(NamedTuple):
 
 def suspect(activities: Iterable[Activity], held: Mapping[str, Decimal]) -> list[Suspected]:
     """In one account's history. `held` has the closing positions that a statement gives, by instrument key."""
+    rows = cancellations.apply(list(activities))
+    if not any(held.values()):
+        rows = _unsettled(rows)
     groups: dict[tuple[str, str], tuple[list[Activity], list[Activity]]] = defaultdict(lambda: ([], []))
-    for row in in_order(cancellations.apply(list(activities))):
+    for row in in_order(rows):
         instrument = row.instrument
         if instrument.asset is SHARE or instrument.asset is OPTION:
             groups[instrument.underlying, instrument.currency][instrument.asset is OPTION].append(row)
@@ -52,6 +55,22 @@ def suspect(activities: Iterable[Activity], held: Mapping[str, Decimal]) -> list
             in_shares = _in_shares(share, _in_todays_shares(shares), held.get(share.key))
             found += islice(chain(in_shares, _in_options(share, options)), 1)
     return found
+
+
+def _unsettled(rows: list[Activity]) -> list[Activity]:
+    """Without the underlyings that have only fills and end flat: they leave nothing for a split to explain."""
+    nets: dict[str, dict[str, Decimal]] = defaultdict(lambda: defaultdict(Decimal))
+    unsettled = set()
+    for row in rows:
+        instrument = row.instrument
+        if row.kind is not FILL:
+            unsettled.add(instrument.underlying)
+        elif row.side == BUY:
+            nets[instrument.underlying][instrument.key] += row.quantity
+        else:
+            nets[instrument.underlying][instrument.key] -= row.quantity
+    unsettled |= {underlying for underlying, net in nets.items() if any(net.values())}
+    return [row for row in rows if row.instrument.underlying in unsettled] if unsettled else []
 
 
 def _in_todays_shares(rows: list[Activity]) -> list[Activity]:

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any
 
 from tradecoach.ledger import fifo
-from tradecoach.ledger.activity import FILL, Activity, Kind
+from tradecoach.ledger.activity import BUY, FILL, Activity, Kind
 from tradecoach.ledger.duplicates import already_known
 from tradecoach.ledger.money import plain
 from tradecoach.statements import Statement, proof
@@ -95,8 +95,9 @@ def _lapsed(rows: list[Activity], events: list[Activity], today: date) -> list[d
     options = [row for row in rows if row.instrument.expiry and row.kind is FILL]
     net: dict[str, Decimal] = defaultdict(Decimal)
     for row in options:
-        net[row.instrument.key] += row.side * row.quantity
-    ledger = fifo.build([*events, *(row for row in options if net[row.instrument.key])])
+        net[row.instrument.key] += row.quantity if row.side == BUY else -row.quantity
+    left_open = [row for row in options if net[row.instrument.key]] if any(net.values()) else []
+    ledger = fifo.build([*events, *left_open])
     return [
         {"key": held.instrument.key, "label": held.instrument.label, "quantity": plain(held.side * held.quantity)}
         for held in ledger.lapsed_options(today)[:_MOST_LISTED]
