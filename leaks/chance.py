@@ -63,13 +63,13 @@ def _holds(history: History) -> int:
 
 def _sizes(history: History) -> int:
     """Sizes are dealt out afresh within each size class, which leaves its median, and so what is big, as it was."""
-    after_a_loss, is_big = revenge.loss_test(history), revenge.size_test(history)
+    entries = zip(history.trips, revenge.are_big(history), revenge.are_after_a_loss(history), strict=True)
     big: dict[str, list[bool]] = defaultdict(list)
     after: dict[str, int] = defaultdict(int)
     own = 0
-    for trip in history.trips:
-        big[trip.size_class].append(is_big(trip))
-        after[trip.size_class] += after_a_loss(trip)
-        own += is_big(trip) and after_a_loss(trip)
+    for trip, is_big, after_a_loss in entries:
+        big[trip.size_class].append(is_big)
+        after[trip.size_class] += after_a_loss
+        own += is_big and after_a_loss
     random = Random(SEED)
     return sum(sum(sum(random.sample(big[name], after[name])) for name in big) >= own for _ in range(DRAWS))

@@ -13,6 +13,7 @@ from tradecoach.ledger.money import ZERO, cents, settle, total
 
 from .history import History
 from .stops import STOPS
+from .timeline import Timeline
 
 
 class Quarter(NamedTuple):
@@ -57,6 +58,10 @@ def _stopped(trip: TripFacts) -> Decimal:
     return trip.pnl - beyond if beyond < ZERO else trip.pnl
 
 
+def _each_stopped(timeline: Timeline, trips: list[TripFacts]) -> list[Decimal]:
+    return [_stopped(trip) for trip in trips]
+
+
 def _price_checked(history: History) -> dict[date, Decimal]:
     days: dict[date, Decimal] = defaultdict(Decimal)
     for trip in history.trips if history.paths else ():
@@ -74,16 +79,14 @@ def _by_quarter(days: Mapping[date, Decimal]) -> dict[str, Decimal]:
 
 
 def compare(history: History) -> Comparison:
-    actual: dict[date, Decimal] = defaultdict(Decimal)
+    actual, closed = history.timeline.daily_pnl, history.timeline.daily_count
     disciplined: dict[date, Decimal] = defaultdict(Decimal)
     cap_only, medians = ZERO, history.median_notionals
-    for trip in history.trips:
-        day, median, pnl, stopped = trip.closed_on, medians.get(trip.size_class, ZERO), trip.pnl, _stopped(trip)
+    for trip, stopped in zip(history.trips, history.timeline.gathered(_each_stopped), strict=True):
+        median, pnl = medians.get(trip.size_class, ZERO), trip.pnl
         capped = _capped(pnl, trip, median)
-        actual[day] += pnl
-        disciplined[day] += capped if stopped is pnl else _capped(stopped, trip, median)
+        disciplined[trip.closed_on] += capped if stopped is pnl else _capped(stopped, trip, median)
         cap_only += capped
-    closed = Counter([trip.closed_on for trip in history.trips])
     checked = _price_checked(history)
     counts: Counter[str] = Counter()
     for day, count in closed.items():

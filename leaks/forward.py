@@ -3,18 +3,16 @@
 from bisect import bisect_right
 from datetime import datetime
 from decimal import Decimal
-from functools import cached_property
 from hashlib import blake2b
-from itertools import compress, count
-from operator import attrgetter, is_not
+from operator import attrgetter
 from typing import NamedTuple
 
-from tradecoach import memory
 from tradecoach.ledger.facts import TripFacts
 
 from .coach import check
 from .detectors.base import Detector
 from .history import History
+from .timeline import Timeline
 
 MIN_NEWER = 5
 
@@ -31,25 +29,10 @@ class Verdict(NamedTuple):
     cost: Decimal | None  # among the newer round-trips, where it was detected
 
 
-class _Lines:
-    """A line for each round-trip of a history. A large book is scored again and again, and mostly grows at its end."""
-
-    def __init__(self) -> None:
-        self._latest: tuple[list[TripFacts], list[str]] = [], []
-
-    def of(self, trips: list[TripFacts]) -> list[str]:
-        known, lines = self._latest
-        same = next(compress(count(), map(is_not, known, trips)), min(len(known), len(trips)))
-        lines = lines[:same] + [
-            f"{t.closed_at.timestamp()} {t.hold.total_seconds()} {t.gross:.6f} {t.pnl:.6f} {t.notional:.6f}"
-            for t in trips[same:]
-        ]
-        if len(trips) >= memory.WORTH_KEEPING:
-            self._latest = trips, lines
-        return lines
-
-
-_LINES = _Lines()
+def _lines(timeline: Timeline, trips: list[TripFacts]) -> list[str]:
+    return [
+        f"{t.closed_at.timestamp()} {t.hold.total_seconds()} {t.gross:.6f} {t.pnl:.6f} {t.notional:.6f}" for t in trips
+    ]
 
 
 class Windows:
@@ -57,22 +40,17 @@ class Windows:
 
     def __init__(self, history: History) -> None:
         self._history = history
-        self._known: dict[datetime, Window] = {}
-
-    @cached_property
-    def _lines(self) -> list[str]:
-        return _LINES.of(self._history.trips)
 
     def _size(self, last_exit: datetime) -> int:
         return bisect_right(self._history.trips, last_exit, key=attrgetter("closed_at"))
 
     def until(self, last_exit: datetime) -> Window:
         """The digest is of the round-trips' figures and not their keys, which a richer statement can replace."""
-        if last_exit not in self._known:
-            size = self._size(last_exit)
-            digest = blake2b("\n".join(sorted(self._lines[:size])).encode(), digest_size=16).hexdigest()
-            self._known[last_exit] = Window(size, last_exit, digest)
-        return self._known[last_exit]
+        size, timeline = self._size(last_exit), self._history.timeline
+        if size not in timeline.digests:
+            text = "\n".join(sorted(timeline.gathered(_lines)[:size]))
+            timeline.digests[size] = blake2b(text.encode(), digest_size=16).hexdigest()
+        return Window(size, last_exit, timeline.digests[size])
 
     def whole(self) -> Window:
         return self.until(self._history.trips[-1].closed_at)

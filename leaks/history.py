@@ -1,33 +1,28 @@
 """A book's closed round-trips, with the medians and averages that the detectors share."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from datetime import datetime
 from decimal import Decimal
 from functools import cached_property
-from operator import attrgetter
 
 from tradecoach.ledger.facts import TripFacts
 from tradecoach.ledger.medians import median
 from tradecoach.ledger.money import ZERO
 
 from .paths import Path
+from .timeline import Timeline
 
 
 class History:
-    def __init__(self, trips: Iterable[TripFacts], paths: Mapping[str, Path] | None = None) -> None:
+    def __init__(
+        self, trips: Iterable[TripFacts], paths: Mapping[str, Path] | None = None, timeline: Timeline | None = None
+    ) -> None:
+        """An earlier history's `timeline` saves work and changes no result. That history is then of no more use."""
         self.paths = paths or {}  # by key, for those that bars cover
-        self.trips = sorted(trips, key=attrgetter("closed_at", "opened_at", "key"))
-        self.wins: list[TripFacts] = []
-        self.losses: list[TripFacts] = []
-        self.won = self.lost = ZERO  # both are positive amounts
-        for trip in self.trips:
-            if (pnl := trip.pnl) > ZERO:
-                self.wins.append(trip)
-                self.won += pnl
-            elif pnl:
-                self.losses.append(trip)
-                self.lost -= pnl
+        self.timeline = timeline = timeline or Timeline()
+        timeline.follow(list(trips))
+        self.trips, self.wins, self.losses = timeline.trips, timeline.wins, timeline.losses
+        self.won, self.lost = timeline.won, timeline.lost  # positive amounts, as are the sizes
+        self.loss_sizes = timeline.loss_sizes
 
     @property
     def average_win(self) -> Decimal:
@@ -38,30 +33,19 @@ class History:
         return self.lost / len(self.losses)
 
     @cached_property
-    def median_loss(self) -> Decimal:
-        return -median([trip.pnl for trip in self.losses])
+    def beyond_average_win(self) -> list[Decimal]:
+        """For each of `losses`."""
+        average_win = self.average_win
+        return [loss - average_win for loss in self.loss_sizes]
 
     @cached_property
-    def exits(self) -> tuple[list[datetime], list[Decimal]]:
-        """Each instant at which something closed, in order, and the P&L of all that closed then."""
-        times: list[datetime] = []
-        results: list[Decimal] = []
-        for trip in self.trips:
-            if times and trip.closed_at == times[-1]:
-                results[-1] += trip.pnl
-            else:
-                times.append(trip.closed_at)
-                results.append(trip.pnl)
-        return times, results
+    def median_loss(self) -> Decimal:
+        return median(self.loss_sizes)
 
     @cached_property
     def median_notionals(self) -> dict[str, Decimal]:
         """By size class, ignoring zeros."""
-        notionals = defaultdict(list)
-        for trip in self.trips:
-            if trip.notional:
-                notionals[trip.size_class].append(trip.notional)
-        return {size_class: median(amounts) for size_class, amounts in notionals.items()}
+        return {size_class: median(amounts) for size_class, amounts in self.timeline.notionals.items()}
 
     def median_notional(self, trip: TripFacts) -> Decimal:
         return self.median_notionals.get(trip.size_class, ZERO)

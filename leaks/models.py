@@ -35,7 +35,7 @@ class LeakCheck(models.Model):
     figures = models.JSONField()
     conditions = models.JSONField()
     plot = models.JSONField()
-    evidence = models.JSONField()  # "KEY CENTS": each round-trip with its part of the cost, largest first
+    evidence = models.JSONField()  # from `evidence.to_lines`
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["report", "leak"], name="one_check_per_leak")]

@@ -1,4 +1,3 @@
-from operator import itemgetter
 from typing import Any
 
 from django.conf import settings
@@ -7,13 +6,13 @@ from django.dispatch import receiver
 
 from readiness import metrics
 from tradecoach.journal.scoring import OUTDATED, OUTDATED_TRADES, Save, Snapshot, book_changed, rescore
-from tradecoach.ledger.money import shown_ratio, whole_cents
+from tradecoach.ledger.money import shown_ratio
 from tradecoach.prices import fetching
 from tradecoach.prices.store import bars_changed
 
-from . import coach, findings, pricing
-from .detectors.base import Observation
+from . import coach, evidence, findings, pricing
 from .models import CoachReport, LeakCheck
+from .timeline import Timeline
 
 
 def _method() -> dict[str, str]:
@@ -26,14 +25,6 @@ OUTDATED.append(lambda: Q(coach__isnull=False) & ~Q(**{f"coach__{name}": is_now 
 OUTDATED_TRADES.append(lambda: Q(coach__isnull=False) & ~Q(coach__replay_version=metrics.VERSION))
 
 
-def _evidence(observation: Observation) -> list[str]:
-    """In cents that add up to the cost as it is shown."""
-    keys = [trip.key for trip, _ in observation.evidence]
-    counts = whole_cents([part for _, part in observation.evidence])
-    pairs = sorted(zip(counts, keys, strict=True), key=itemgetter(0), reverse=True)
-    return [f"{key} {count}" for count, key in pairs]
-
-
 @receiver(book_changed)
 def review(snapshot: Snapshot, **kwargs: Any) -> Save:
     book = snapshot.book
@@ -41,7 +32,7 @@ def review(snapshot: Snapshot, **kwargs: Any) -> Save:
     if still_true.exists():  # the coach reads no journal entry
         return lambda: still_true.update(revision=book.revision)
     priced = pricing.price(snapshot)
-    reviewed = coach.review(snapshot.trips, priced.coverage.paths)
+    reviewed = coach.review(snapshot.trips, priced.coverage.paths, snapshot.kept.of(Timeline))
     result = reviewed.as_json()
     checks = [
         LeakCheck(
@@ -54,7 +45,7 @@ def review(snapshot: Snapshot, **kwargs: Any) -> Save:
                 for one in [*seen.conditions, check.weighs_enough]
             ],
             plot=check.detector.plot(reviewed.history).as_json(),
-            evidence=_evidence(seen) if check.severity else [],
+            evidence=evidence.to_lines(seen) if check.severity else [],
         )
         for check in reviewed.checks
         if (seen := check.observation)
@@ -63,7 +54,7 @@ def review(snapshot: Snapshot, **kwargs: Any) -> Save:
         "revision": book.revision,
         "score": result["score"],
         "round_trips": len(snapshot.trips),
-        "date_only": any(trip.date_only for trip in snapshot.trips),
+        "date_only": reviewed.history.timeline.date_only,
         "result": result,
         "coverage": priced.coverage.as_json(),
         "curves": reviewed.comparison.curves() if reviewed.comparison else {},

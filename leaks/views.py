@@ -11,12 +11,12 @@ from readiness import spread
 from tradecoach.journal.models import Book, RoundTrip
 from tradecoach.journal.pages import current_book, live, page_of, show
 from tradecoach.ledger.facts import SizeClass
-from tradecoach.ledger.money import CENT
 
 from . import alignment, chance, examples, figures, forward, paths
 from . import coach as rules
 from .detectors import DETECTORS, revenge
 from .detectors.plots import MOST_POINTS
+from .evidence import Ranking
 from .models import CoachReport, Finding, LeakCheck
 from .stops import STOPS
 
@@ -60,15 +60,16 @@ def overview(book: Book | None) -> dict[str, Any] | None:
     }
 
 
-def _with_trips(book: Book, evidence: list[str]) -> list[dict[str, Any]]:
+def _with_trips(book: Book, evidence: list[tuple[str, Decimal]]) -> list[dict[str, Any]]:
     """A round-trip can be gone for the moment between a rebuild and its scores."""
-    parts = {key: int(count) * CENT for key, count in map(str.split, evidence)}
+    parts = dict(evidence)
     trips = {trip.key: trip for trip in RoundTrip.objects.of(book).with_keys(parts)}
     return [{"trip": trips[key], "part": part} for key, part in parts.items() if key in trips]
 
 
-def _evidence(book: Book, name: str) -> list[str]:
-    return LeakCheck.objects.filter(report__book=book, leak=name).values_list("evidence", flat=True).first() or []
+def _evidence(book: Book, name: str) -> Ranking:
+    stored = LeakCheck.objects.filter(report__book=book, leak=name).values_list("evidence", flat=True).first()
+    return Ranking(stored or [])
 
 
 def _charts(book: Book, review: dict[str, Any]) -> dict[str, Any]:

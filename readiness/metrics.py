@@ -4,11 +4,10 @@ Changing a number here makes a new VERSION. The methodology page is rendered fro
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
-from statistics import median
 from typing import Any, NamedTuple
 
 from tradecoach.ledger.activity import SAME_DAY_HOLD, Activity
@@ -16,7 +15,7 @@ from tradecoach.ledger.facts import TradeFacts
 from tradecoach.ledger.futures import CONTRACTS, MICROS
 from tradecoach.ledger.instruments import Asset
 from tradecoach.ledger.medians import middle
-from tradecoach.ledger.money import GRAIN, ONE, ZERO, cents, shown_ratio, shown_score, total
+from tradecoach.ledger.money import GRAIN, ONE, ZERO, cents, shown_ratio, shown_score
 from tradecoach.ledger.notes import Note
 
 VERSION = "1.0"
@@ -83,28 +82,31 @@ def hold_ratio(losses: timedelta, wins: timedelta) -> Decimal:
     return Decimal(losses // timedelta.resolution) / (wins // timedelta.resolution)
 
 
-def median_hold(holds: Iterable[timedelta]) -> timedelta:
-    lower, upper = middle(list(holds))
+def median_hold(holds: Sequence[timedelta]) -> timedelta:
+    lower, upper = middle(holds)
     return (lower + upper) / 2
 
 
-# Replayed cost, gross P&L, underlying, strategy, the hold in microseconds of a win and of a loss (else zero),
+# Replayed cost, gross P&L, underlying, strategy, the hold of a win and of a loss (else None),
 # whether the hold has a known length, and whether its entry is a rule break (None without an entry).
-Essentials = tuple[Decimal, Decimal, str, str, int, int, bool, bool | None]
+Essentials = tuple[Decimal, Decimal, str, str, timedelta | None, timedelta | None, bool, bool | None]
 
 
 def essentials(trade: TradeFacts) -> Essentials:
-    hold, note = trade.hold // timedelta.resolution, trade.note
+    hold, note = trade.hold, trade.note
     return (
         trade.replayed,
         trade.gross,
         trade.underlying,
         trade.strategy.casefold(),
-        hold if trade.pnl > ZERO else 0,
-        hold if trade.pnl < ZERO else 0,
-        not (trade.date_only and trade.hold == SAME_DAY_HOLD),
+        hold if trade.pnl > ZERO else None,
+        hold if trade.pnl < ZERO else None,
+        not (trade.date_only and hold == SAME_DAY_HOLD),
         is_rule_break(note) if note and note.is_entry else None,
     )
+
+
+_AT_ONCE = 500  # tallied while they are still in the processor's cache
 
 
 class Tally:
@@ -115,23 +117,27 @@ class Tally:
         self.replayed = self.gross = ZERO
         self.underlyings: Counter[str] = Counter()
         self.strategies: Counter[str] = Counter()
-        self.wins: list[int] = []
-        self.losses: list[int] = []
+        self.wins: list[timedelta] = []
+        self.losses: list[timedelta] = []
         self.timed = False
         self.breaks: Counter[bool | None] = Counter()
         self.add(trades)
+
+    def add_facts(self, trades: Sequence[TradeFacts]) -> None:
+        for start in range(0, len(trades), _AT_ONCE):
+            self.add(list(map(essentials, trades[start : start + _AT_ONCE])))
 
     def add(self, trades: Sequence[Essentials]) -> None:
         if not trades:
             return
         replayed, gross, underlyings, strategies, wins, losses, timed, breaks = zip(*trades, strict=True)
         self.trades += len(trades)
-        self.replayed += total(replayed)
-        self.gross += total(gross)
+        self.replayed = sum(replayed, self.replayed)
+        self.gross = sum(gross, self.gross)
         self.underlyings.update(filter(None, underlyings))
         self.strategies.update(filter(None, strategies))
-        self.wins = sorted([*self.wins, *filter(None, wins)])
-        self.losses = sorted([*self.losses, *filter(None, losses)])
+        self.wins += filter(None, wins)
+        self.losses += filter(None, losses)
         self.timed = self.timed or any(timed)
         self.breaks.update(breaks)
 
@@ -156,7 +162,7 @@ def _concentration(counts: Counter[str]) -> Measure | None:
 def _hold_time(tally: Tally) -> Measure | None:
     if not tally.wins or not tally.losses or not tally.timed:
         return None
-    win, loss = (timedelta(microseconds=median(holds)) for holds in (tally.wins, tally.losses))
+    win, loss = median_hold(tally.wins), median_hold(tally.losses)
     return Measure(hold_ratio(loss, win), {"wins": round(win.total_seconds()), "losses": round(loss.total_seconds())})
 
 
@@ -241,7 +247,9 @@ def band(score: Decimal) -> str:
 
 def assess(trades: Sequence[TradeFacts]) -> dict[str, Any]:
     """The readiness of a book's closed paper trades, in the form that the audit shows and stores."""
-    return assess_tally(Tally(list(map(essentials, trades))))
+    tally = Tally()
+    tally.add_facts(trades)
+    return assess_tally(tally)
 
 
 def assess_tally(tally: Tally) -> dict[str, Any]:

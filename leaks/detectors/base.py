@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
 from functools import cached_property
-from operator import itemgetter
 from typing import NamedTuple
 
 from leaks.history import History
@@ -57,7 +56,12 @@ class Condition(NamedTuple):
 class Observation:
     conditions: list[Condition]
     figures: list[Figure]
-    evidence: list[tuple[TripFacts, Decimal]]  # each round-trip behind the cost, with its part of it
+    trips: list[TripFacts]  # those behind the cost
+    parts: list[Decimal]  # each one's part of it
+
+    @property
+    def evidence(self) -> list[tuple[TripFacts, Decimal]]:
+        return list(zip(self.trips, self.parts, strict=True))
 
     @property
     def holds(self) -> bool:
@@ -66,7 +70,7 @@ class Observation:
 
     @cached_property
     def cost(self) -> Decimal:
-        return max(total(map(itemgetter(1), self.evidence)), ZERO)
+        return max(total(self.parts), ZERO)
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,10 @@
 from datetime import timedelta
 from decimal import Decimal
+from itertools import compress
 
 from leaks.history import History
 from readiness.metrics import hold_ratio, median_hold
+from tradecoach.ledger.money import ZERO
 
 from .base import Condition, Detector, Observation, duration, money, times
 from .plots import MOST_POINTS, Plot, Point
@@ -14,10 +16,11 @@ HOLD_RATIO = Decimal("1.5")
 def observe(history: History) -> Observation | None:
     if len(history.wins) < MIN_EACH or len(history.losses) < MIN_EACH:
         return None
-    wins = median_hold(trip.hold for trip in history.wins)
-    losses = median_hold(trip.hold for trip in history.losses)
+    wins = median_hold(history.timeline.win_holds)
+    losses = median_hold(history.timeline.loss_holds)
     average_win, average_loss, ratio = history.average_win, history.average_loss, hold_ratio(losses, wins)
     loss, win = money("Average loss", average_loss), money("Average win", average_win)
+    larger = [beyond > ZERO for beyond in history.beyond_average_win]
     return Observation(
         conditions=[
             Condition(
@@ -31,7 +34,8 @@ def observe(history: History) -> Observation | None:
             loss,
             win,
         ],
-        evidence=[(trip, -trip.pnl - average_win) for trip in history.losses if -trip.pnl > average_win],
+        trips=list(compress(history.losses, larger)),
+        parts=list(compress(history.beyond_average_win, larger)),
     )
 
 

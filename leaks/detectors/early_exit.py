@@ -27,7 +27,8 @@ def observe(history: History) -> Observation | None:
             ran_on,
             money("Further run, to the best price", total(path.run_up_peak for _, path in wins)),
         ],
-        evidence=[(trip, path.run_up_close) for trip, path in wins],
+        trips=[trip for trip, _ in wins],
+        parts=[path.run_up_close for _, path in wins],
     )
 
 

@@ -20,7 +20,8 @@ def observe(history: History) -> Observation | None:
             share("Win rate", wins, wins + losses),
             share("Break-even win rate", average_loss, average_loss + average_win),
         ],
-        evidence=[(trip, -trip.pnl - average_win) for trip in history.losses],
+        trips=history.losses,
+        parts=history.beyond_average_win,
     )
 
 

@@ -11,18 +11,20 @@ def observe(history: History) -> Observation | None:
     losses = history.covered(history.losses)
     if len(losses) < MIN_LOSSES:
         return None
-    evidence = [(trip, path.stop_change) for trip, path in losses if path.stop_change]
-    change = total(part for _, part in evidence)
+    stopped = [(trip, path) for trip, path in losses if path.stop_change]
+    changes = [path.stop_change for _, path in stopped]
+    change = total(changes)
     improvement = money("Change on the losses", change)
     return Observation(
         conditions=[Condition(improvement, "more than", money("", ZERO), change > 0)],
         figures=[
             count("Losses with daily prices", len(losses)),
-            count("Of those, stopped", len(evidence)),
+            count("Of those, stopped", len(stopped)),
             improvement,
             money("Change on the wins", total(path.stop_change for _, path in history.covered(history.wins))),
         ],
-        evidence=evidence,
+        trips=[trip for trip, _ in stopped],
+        parts=changes,
     )
 
 

@@ -13,23 +13,22 @@ _PLOTTED = 40
 def observe(history: History) -> Observation | None:
     if len(history.losses) < MIN_LOSSES:
         return None
-    typical = history.median_loss
-    worst = min(history.losses, key=lambda trip: trip.pnl)
-    excess = -worst.pnl - MULTIPLE * typical
-    loss, limit = money("Worst loss", -worst.pnl), money(f"{MULTIPLE} × the median loss", MULTIPLE * typical)
+    typical, worst = history.median_loss, max(history.loss_sizes)
+    excess = worst - MULTIPLE * typical
+    loss, limit = money("Worst loss", worst), money(f"{MULTIPLE} × the median loss", MULTIPLE * typical)
     return Observation(
         conditions=[Condition(loss, "more than", limit, excess > 0)],
         figures=[loss, money("Median loss", typical), limit],
-        evidence=[(worst, excess)] if excess > 0 else [],
+        trips=[history.losses[history.loss_sizes.index(worst)]] if excess > 0 else [],
+        parts=[excess] if excess > 0 else [],
     )
 
 
 def plot(history: History) -> Plot:
-    losses = [-trip.pnl for trip in history.losses]
     return Plot(
         "The largest losses, worst first. The part of the first bar above the line is the cost.",
         "bars",
-        [("Loss", "loss", in_turn(nlargest(_PLOTTED, losses)))],
+        [("Loss", "loss", in_turn(nlargest(_PLOTTED, history.loss_sizes)))],
         [(f"{MULTIPLE} × the median loss", float(MULTIPLE * history.median_loss))],
         "Rank",
     )

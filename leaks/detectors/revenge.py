@@ -1,9 +1,11 @@
 from bisect import bisect_left
-from collections.abc import Callable
 from datetime import timedelta
 from decimal import Decimal
+from itertools import compress
+from operator import and_
 
 from leaks.history import History
+from leaks.timeline import Timeline
 from tradecoach.ledger.facts import TripFacts
 from tradecoach.ledger.money import ZERO
 
@@ -14,36 +16,36 @@ MIN_ENTRIES = 2
 BIG = Decimal("1.5")
 RATE_RATIO = Decimal("1.25")
 WINDOW_HOURS = 72
+_NEVER = Decimal("Infinity")
 
 
-def loss_test(history: History) -> Callable[[TripFacts], bool]:
+def _after_a_loss(timeline: Timeline, trips: list[TripFacts]) -> list[bool]:
     """Date-only rows of one day share an instant, so for them "before" means on an earlier date."""
-    (exits, results), window = history.exits, timedelta(hours=WINDOW_HOURS)
+    exits, results, window = timeline.exits, timeline.results, timedelta(hours=WINDOW_HOURS)
+    return [
+        (before := bisect_left(exits, trip.opened_at) - 1) >= 0
+        and results[before] < ZERO
+        and trip.opened_at - exits[before] <= window
+        for trip in trips
+    ]
 
-    def after_a_loss(trip: TripFacts) -> bool:
-        index = bisect_left(exits, trip.opened_at) - 1
-        return index >= 0 and results[index] < ZERO and trip.opened_at - exits[index] <= window
 
-    return after_a_loss
+def are_after_a_loss(history: History) -> list[bool]:
+    """For each round-trip."""
+    return history.timeline.gathered(_after_a_loss)
 
 
-def size_test(history: History) -> Callable[[TripFacts], bool]:
+def are_big(history: History) -> list[bool]:
+    """For each round-trip. A size class with no median has only sizes of zero."""
     big_from = {size_class: BIG * median for size_class, median in history.median_notionals.items()}
-    return lambda trip: bool(trip.notional) and trip.notional >= big_from[trip.size_class]
+    return [trip.notional >= big_from.get(trip.size_class, _NEVER) for trip in history.trips]
 
 
 def observe(history: History) -> Observation | None:
-    trips, after_a_loss, is_big = history.trips, loss_test(history), size_test(history)
-    big_after: list[TripFacts] = []
-    after = big_others = 0
-    for trip in trips:
-        if after_a_loss(trip):
-            after += 1
-            if is_big(trip):
-                big_after.append(trip)
-        else:
-            big_others += is_big(trip)
-    others = len(trips) - after
+    after_a_loss, big = are_after_a_loss(history), are_big(history)
+    big_after = list(compress(history.trips, map(and_, big, after_a_loss)))
+    after = sum(after_a_loss)
+    others, big_others = len(history.trips) - after, sum(big) - len(big_after)
     if len(big_after) < MIN_ENTRIES:
         return None
     rate = share("Share that were big, after a loss", len(big_after), after)
@@ -55,13 +57,14 @@ def observe(history: History) -> Observation | None:
             rate,
             share("Share that were big, otherwise", big_others, others),
         ],
-        evidence=[(trip, -trip.pnl) for trip in big_after],
+        trips=big_after,
+        parts=[-trip.pnl for trip in big_after],
     )
 
 
 def plot(history: History) -> Plot:
-    after_a_loss = loss_test(history)
-    trips = [trip for trip in history.trips[-MOST_POINTS:] if trip.notional]
+    latest = zip(history.trips[-MOST_POINTS:], are_after_a_loss(history)[-MOST_POINTS:], strict=True)
+    sized = [(trip, after) for trip, after in latest if trip.notional]
 
     def size(trip: TripFacts) -> Decimal:
         return trip.notional / history.median_notional(trip)
@@ -70,8 +73,8 @@ def plot(history: History) -> Plot:
         "Each round-trip's size, as a multiple of the median size, by the day it closed.",
         "dots",
         [
-            ("Other entries", "series-2", by_exit([trip for trip in trips if not after_a_loss(trip)], size)),
-            ("Entered after a loss", "loss", by_exit(list(filter(after_a_loss, trips)), size)),
+            ("Other entries", "series-2", by_exit([trip for trip, after in sized if not after], size)),
+            ("Entered after a loss", "loss", by_exit([trip for trip, after in sized if after], size)),
         ],
         [("Big from here", float(BIG))],
         is_money=False,

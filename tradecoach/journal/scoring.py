@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import cast
 
 from django.db import transaction
@@ -9,16 +10,17 @@ from django.db.models import F, Q, QuerySet
 from django.dispatch import Signal, receiver
 from msgspec.structs import replace
 
+from tradecoach import memory
 from tradecoach.jobs.queue import Saving, swept
 from tradecoach.ledger.facts import TradeFacts, TripFacts
 
-from . import books, entries, labels
+from . import books, entries, labels, recall
 from .books import lock_journal
 from .importing import manual
 from .models import Account, Book, Entry, PendingRebuild, RoundTrip, SourceRow, Trade
 from .projection import Facts
 from .rebuild import rebuild_pending
-from .recall import Reader
+from .recall import Kept, Reader
 from .rows import note_from_json
 
 # Sent with `snapshot`. Each receiver computes, and returns a `Save` that stores its result.
@@ -31,8 +33,9 @@ OUTDATED: list[Callable[[], Q]] = []
 OUTDATED_TRADES: list[Callable[[], Q]] = []
 _MOST_AT_ONCE = 100  # outdated books that wait in the queue, ahead of whatever a trader uploads next
 
-_TRIPS = Reader(TripFacts.__struct_fields__, TripFacts)
-_TRADES = Reader(
+_TRIPS = partial(Reader[TripFacts], TripFacts.__struct_fields__, TripFacts)
+_TRADES = partial(
+    Reader[tuple[str, TradeFacts]],
     ("key", "imported_note", *TradeFacts.__struct_fields__[:-1]),
     lambda key, note, *facts: (key, TradeFacts(*[*facts, note_from_json(note)])),
 )
@@ -45,14 +48,16 @@ class Snapshot:
     book: Book
     trades: list[TradeFacts]
     trips: list[TripFacts]
+    kept: Kept
 
 
 def snapshot(book: Book, rebuilt: Facts) -> Snapshot:
     written = entries.written_notes(Entry.objects.filter(account__user_id=book.user_id, account__kind=book.kind))
     closed = Trade.objects.scored_in(book).filter(status=Trade.Status.CLOSED)
-    stored = _TRADES.read(book, closed, rebuilt.trades)
+    kept = recall.take(book)
+    stored = kept.of(_TRADES).read(closed, rebuilt.trades)
     trades = [replace(facts, note=written[key]) if written.get(key) else facts for key, facts in stored]
-    return Snapshot(book, trades, _TRIPS.read(book, RoundTrip.objects.scored_in(book), rebuilt.trips))
+    return Snapshot(book, trades, kept.of(_TRIPS).read(RoundTrip.objects.scored_in(book), rebuilt.trips), kept)
 
 
 def recompute(book_id: int, saving: Saving) -> None:
@@ -64,6 +69,8 @@ def recompute(book_id: int, saving: Saving) -> None:
         PendingRebuild.objects.bulk_create(PendingRebuild(book=book, account=account) for account in accounts)
     current = snapshot(book, rebuild_pending(book))
     saves = [cast(Save, save) for _, save in book_changed.send(Book, snapshot=current)]
+    if len(current.trips) >= memory.WORTH_KEEPING:
+        recall.keep(book, current.kept)
     in_use = labels.in_use(Trade.objects.of(book))
     with saving():
         lock_journal(book.user_id)
