@@ -6,6 +6,7 @@ from datetime import date
 from decimal import Decimal
 from enum import StrEnum
 from functools import lru_cache
+from typing import Final
 from unicodedata import normalize
 
 from .money import ONE, plain
@@ -29,21 +30,23 @@ _ROOTS = {"SPXW": "SPX", "SPXQ": "SPX", "NDXP": "NDX", "RUTW": "RUT", "VIXW": "V
 _INDEXES = frozenset({"SPX", "XSP", "NDX", "XND", "NQX", "RUT", "MRUT", "VIX", "DJX", "OEX", "XEO", "NANOS"})
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Instrument:
-    symbol: str
-    underlying: str
-    asset: Asset
-    currency: str
-    multiplier: Decimal = ONE
-    right: str = ""
-    strike: Decimal | None = None
-    expiry: date | None = None
+    """Its fields are final rather than frozen: a frozen one takes four times as long to build."""
+
+    symbol: Final[str]
+    underlying: Final[str]
+    asset: Final[Asset]
+    currency: Final[str]
+    multiplier: Final[Decimal] = ONE
+    right: Final[str] = ""
+    strike: Final[Decimal | None] = None
+    expiry: Final[date | None] = None
     # What positions are kept by. The multiplier is left out: brokers may quote one contract differently.
     key: str = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "key", f"{self.symbol}|{self.asset!s}|{self.currency}")
+        self.key = f"{self.symbol}|{self.asset!s}|{self.currency}"
 
     def __hash__(self) -> int:
         return hash(self.key)
@@ -81,6 +84,11 @@ def _six_digits(expiry: date) -> str:
     return f"{expiry:%y%m%d}"
 
 
+@lru_cache(maxsize=4096)
+def _eight_digits(strike: Decimal) -> str:
+    return f"{int(strike * 1000):08d}"
+
+
 def ticker(text: str) -> str:
     """Upper case, with a share class after a dot: `brk b` and `BRK/B` are `BRK.B`."""
     letters = " ".join(normalize("NFKC", text).replace("\u200b", "").upper().split())
@@ -96,7 +104,7 @@ def option(
 ) -> Instrument:
     """An option under its unpadded OCC symbol. A digit ends an adjusted root, and a 7 a mini's."""
     root, underlying, size = _option_root(root)
-    symbol = f"{root}{_six_digits(expiry)}{right}{int(strike * 1000):08d}"
+    symbol = f"{root}{_six_digits(expiry)}{right}{_eight_digits(strike)}"
     return Instrument(symbol, underlying, OPTION, currency, multiplier or size, right, strike, expiry)
 
 

@@ -41,7 +41,12 @@ _DECORATION = re.compile(r"[$^]|(?<=\d),(?=\d{3}(?!\d))")
 def plain_occ_parts(symbol: str) -> tuple[str, date, str, Decimal] | None:
     """As `option_parts`, for the commonest spelling alone and in a tenth of the time."""
     found = _PLAIN_OCC.fullmatch(symbol)
-    return found and (found[1], expiry_date(found[2]), found[3], Decimal(found[4]) / 1000)
+    return found and (found[1], expiry_date(found[2]), found[3], _strike(found[4]))
+
+
+@lru_cache(maxsize=4096)
+def _strike(thousandths: str) -> Decimal:
+    return Decimal(thousandths) / 1000
 
 
 @lru_cache(maxsize=4096)
@@ -51,7 +56,7 @@ def option_parts(symbol: str) -> tuple[str, date, str, Decimal] | None:
     found = next((match for pattern in _OPTIONS if (match := pattern.fullmatch(symbol))), None)
     if found is None:
         return None
-    strike = Decimal(found["thousandths"]) / 1000 if found.re is _OCC else Decimal(found["strike"])
+    strike = _strike(found["thousandths"]) if found.re is _OCC else Decimal(found["strike"])
     expiry = found["expiry"][4:] + found["expiry"][:4] if found.re is _AMERITRADE else found["expiry"]
     return found["root"], expiry_date(expiry), found["right"][0], strike
 

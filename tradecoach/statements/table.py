@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from itertools import islice, repeat
 from operator import itemgetter
@@ -95,16 +95,19 @@ class Table:
     def cells(self) -> Iterator[str]:
         return (cell for line in self.lines for cell in line.cells)
 
-    def find_header(self, *required: Iterable[str]) -> Line | None:
+    def find_header(self, *required: Collection[str]) -> Line | None:
         """The first of the head rows that has a column from each group of names."""
-        for line, names in zip(self.head, self._head_names, strict=True):
+        if any(map(self._head_names.isdisjoint, required)):
+            return None
+        for line in self.head:
+            names = set(map(column_name, line.cells))
             if not any(map(names.isdisjoint, required)):
                 return line
         return None
 
     @cached_property
-    def _head_names(self) -> list[set[str]]:
-        return [set(map(column_name, line.cells)) for line in self.head]
+    def _head_names(self) -> set[str]:
+        return {column_name(cell) for line in self.head for cell in line.cells}
 
     def below(self, header: Line) -> list[Line]:
         return self.lines[bisect_right(self.lines, header.number, key=lambda line: line.number) :]

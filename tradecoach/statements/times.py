@@ -36,7 +36,7 @@ _CLOCK = re.compile(
     r" ?(?P<half>[AP]\.?M\.?)? ?(?P<zone>[A-Z]{1,4})? ?(?:(?P<sign>[+-])(?P<hours>\d{1,2}):?(?P<minutes>\d{2})?)?",
     re.ASCII,
 )
-_ISO = re.compile("(?:19[7-9]|20#)#-##-##[T ]##:##:##(?:Z|[+-]##:?+##|)".replace("#", "[0-9]"))
+_ISO = re.compile(r"(?:19[7-9]|20\d)\d-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:Z|[+-]\d\d:?\d\d)?", re.ASCII)
 _SERIAL = re.compile(r"([3-6]\d{4})(?:[.,](\d+))?", re.ASCII)  # days since the spreadsheet epoch
 
 

@@ -143,7 +143,7 @@ def read_row(line: int, cells: Sequence[str], collector: Collector, extras: Extr
         if record.side == BUY:
             raise RowError("The side is buy, but the quantity is negative.")
         record.quantity = -record.quantity
-    record.price = seen(price) or numbers.required(price, "price")
+    record.price = numbers.read(price, "price") or numbers.required(price, "price")
     return record
 
 
