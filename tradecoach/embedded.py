@@ -1,5 +1,6 @@
 """Without Redis: Celery's workers and beat as threads of the web process, on an in-memory broker."""
 
+import sys
 from functools import cache
 from threading import Thread
 
@@ -16,6 +17,8 @@ from tradecoach.jobs import queue
 # Each look at a queue interrupts whatever else the process is doing, so only those of an upload get a frequent one.
 _WATCHED = ("scores", "imports")
 _UNHURRIED_SECONDS = 0.25
+# After each statement, a thread that uses the database waits this long for a job to hand over. Python's own is 5 ms.
+_TURN_SECONDS = 0.001
 
 
 @cache
@@ -28,6 +31,7 @@ def start() -> FileLock:
         raise ImproperlyConfigured(
             f"TradeCoach is already running on {settings.DATA_FOLDER}. Stop it, or set TRADECOACH_HOME."
         ) from None
+    sys.setswitchinterval(_TURN_SECONDS)
     for name in queue.QUEUES:
         Thread(target=_worker(name).start, name=f"worker-{name}", daemon=True).start()
     Thread(target=Service(app, scheduler_cls=app.conf.beat_scheduler).start, name="beat", daemon=True).start()

@@ -144,7 +144,11 @@ else:
     DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_FOLDER / "tradecoach.sqlite3"}}
 if DATABASES["default"].get("ENGINE") == "django.db.backends.sqlite3":
     DATABASES["default"]["OPTIONS"] = {
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA mmap_size=1073741824; PRAGMA cache_size=-32768",
+        # The sweep copies the log into the database, so a writer only does so if the log passes 128 MB.
+        "init_command": (
+            "PRAGMA journal_mode=WAL; PRAGMA wal_autocheckpoint=32768; "
+            "PRAGMA mmap_size=1073741824; PRAGMA cache_size=-32768"
+        ),
         "transaction_mode": "IMMEDIATE",
         "timeout": 120,
     }

@@ -1,8 +1,9 @@
 """Positions that the broker keeps apart, and overlaps between reports that cut the same fills differently."""
 
-from dataclasses import replace
 from decimal import Decimal
 from itertools import permutations
+
+from msgspec.structs import replace
 
 from tests.support.histories import csv, read
 from tradecoach.ledger import fifo

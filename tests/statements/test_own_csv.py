@@ -2,11 +2,11 @@
 
 import csv as csv_module
 import io
-from dataclasses import replace
 from operator import attrgetter
 from zoneinfo import ZoneInfo
 
 import pytest
+from msgspec.structs import replace
 
 from tests.support.histories import csv, ledger_of, read
 from tests.support.needs import shared

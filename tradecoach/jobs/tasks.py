@@ -1,4 +1,5 @@
 from celery import shared_task
+from django.db import connection
 
 from . import queue, runner
 
@@ -13,3 +14,6 @@ def sweep() -> None:
     runner.take_back_lapsed()
     queue.resend()
     queue.swept.send_robust(None)
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA wal_checkpoint(PASSIVE)")  # it waits for nobody, and nobody for it

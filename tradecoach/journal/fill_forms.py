@@ -1,13 +1,13 @@
 """Forms for typing and editing fills and splits."""
 
 import secrets
-from dataclasses import replace
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
 from django import forms
+from msgspec.structs import replace
 
 from tradecoach.ledger import instruments
 from tradecoach.ledger.activity import BUY, CLOSE, DAY, FILL, OPEN, SECOND, SELL, Activity, Precision, midday

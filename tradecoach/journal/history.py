@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import replace
 from datetime import timedelta
+
+from msgspec.structs import replace
 
 from tradecoach.ledger import fees
 from tradecoach.ledger.activity import CLOSE, FILL, Activity, Kind

@@ -48,12 +48,13 @@ def _stored(field: "models.Field[Any, Any]", values: Sequence[Any]) -> Sequence[
 
 def insert(model: type[models.Model], stored: Columns) -> None:
     """Call this in a transaction. `stored` is from `as_stored`."""
+    table, columns = _named(model, stored)
     with connection.wrap_database_errors:
         if connection.vendor == "sqlite":
-            _on_sqlite(connection.connection, _table(model, stored), list(stored.values()))
-        elif any(stored.values()):
-            with connection.cursor() as cursor, cursor.copy(f"COPY {_table(model, stored)} FROM STDIN") as copy:
-                for row in zip(*stored.values(), strict=True):
+            _on_sqlite(connection.connection, table, columns)
+        elif any(columns.values()):
+            with connection.cursor() as cursor, cursor.copy(f"COPY {table} ({', '.join(columns)}) FROM STDIN") as copy:
+                for row in zip(*columns.values(), strict=True):
                     copy.write_row(row)
 
 
@@ -69,14 +70,14 @@ def in_background(*, when: bool) -> Iterator[Insert]:
     database, thread = connection.connection, ThreadPoolExecutor(1, "inserts")
     latest: Future[None] | None = None
 
-    def write(earlier: Future[None] | None, table: str, columns: list[Sequence[Any]]) -> None:
+    def write(earlier: Future[None] | None, table: str, columns: Columns) -> None:
         if earlier:
             earlier.result()  # an error can end the transaction, and later rows would then be stored for good
         _on_sqlite(database, table, columns)
 
     def send(model: type[models.Model], stored: Columns) -> None:
         nonlocal latest
-        latest = thread.submit(write, latest, _table(model, stored), list(stored.values()))
+        latest = thread.submit(write, latest, *_named(model, stored))
 
     try:
         yield send
@@ -87,35 +88,34 @@ def in_background(*, when: bool) -> Iterator[Insert]:
         thread.shutdown(cancel_futures=True)
 
 
-def _table(model: type[models.Model], stored: Columns) -> str:
-    names, quote = (
-        {field.attname: str(field.column) for field in model._meta.concrete_fields},
-        connection.ops.quote_name,
-    )
-    return f"{quote(model._meta.db_table)} ({', '.join(quote(names[name]) for name in stored)})"
+def _named(model: type[models.Model], stored: Columns) -> tuple[str, Columns]:
+    """The table and the columns, under their names in SQL."""
+    names = {field.attname: str(field.column) for field in model._meta.concrete_fields}
+    quote = connection.ops.quote_name
+    return quote(model._meta.db_table), {quote(names[name]): values for name, values in stored.items()}
 
 
-def _on_sqlite(database: Connection, table: str, columns: list[Sequence[Any]]) -> None:
-    """Many rows to a statement. `OR FAIL` leaves undoing one to the transaction, and spares it a journal of its own."""
-    if not any(columns):
-        return
-    marks, left = list(map(_mark, columns)), len(columns[0])
-    bound = [values for mark, values in zip(marks, columns, strict=True) if mark == "?"]
-    cells = chain.from_iterable(zip(*bound, strict=True))
+def _on_sqlite(database: Connection, table: str, columns: Columns) -> None:
+    """Many rows to a statement. Binding is much of its time, so a column of one value is bound only once.
+
+    `OR FAIL` leaves undoing a statement to the transaction, and spares it a journal of its own.
+    """
+    first, *others = columns
+    left = len(columns[first])
+    same = {name: columns[name][0] for name in others if left and _is_uniform(columns[name])}
+    varying = {name: values for name, values in columns.items() if name not in same}
+    head = f"INSERT OR FAIL INTO {table} ({', '.join([*same, *varying])}) SELECT {'?, ' * len(same)}*"
+    row, cells = f"({', '.join('?' * len(varying))})", chain.from_iterable(zip(*varying.values(), strict=True))
     for size in _ROWS_TO_A_STATEMENT:
         size = min(size, database.getlimit(SQLITE_LIMIT_VARIABLE_NUMBER) // len(columns))
         statements, left = divmod(left, size)
         if statements:
-            sql = f"INSERT OR FAIL INTO {table} VALUES " + ", ".join([f"({', '.join(marks)})"] * size)
-            database.executemany(sql, (tuple(islice(cells, size * len(bound))) for _ in range(statements)))
+            bound = ((*same.values(), *islice(cells, size * len(varying))) for _ in range(statements))
+            database.executemany(f"{head} FROM (VALUES {', '.join([row] * size)})", bound)
 
 
-def _mark(values: Sequence[Any]) -> str:
-    """Binding is much of an insert's time. A column that is blank, or one whole number, goes into the SQL instead."""
-    first = values[0]
-    if (first in (None, "") or type(first) is int) and first == values[-1] and values.count(first) == len(values):
-        return "NULL" if first is None else "''" if first == "" else str(first)
-    return "?"
+def _is_uniform(values: Sequence[Any]) -> bool:
+    return values[0] == values[-1] and values.count(values[0]) == len(values)
 
 
 def delete(model: type[models.Model], pks: list[int]) -> None:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from datetime import date
 from hashlib import blake2b
 from itertools import chain, compress, repeat
@@ -22,7 +22,7 @@ from .models import Account, Import, Instrument, SourceRow
 
 # The fields of an activity that are stored as they are, under their own names.
 _CONVERTED = ("kind", "instrument", "precision", "account", "target", "note")
-_COLUMNS = tuple(one.name for one in fields(Activity) if one.name not in _CONVERTED)
+_COLUMNS = tuple(name for name in Activity.__struct_fields__ if name not in _CONVERTED)
 _TERMS = ("symbol", "underlying", "asset", "currency", "multiplier", "right", "strike", "expiry")
 _ASSETS = {asset.value: asset for asset in instruments.Asset}
 _KINDS = {kind.value: kind for kind in Kind}
@@ -182,6 +182,6 @@ def _read(query: QuerySet[SourceRow]) -> Iterator[tuple[int, int, str, Activity]
         "target": map(known.get, found["target_id"]),
         "note": map(note_from_json, found["note"]),
     }
-    activities = map(Activity, *(values[one.name] for one in fields(Activity)))
+    activities = map(Activity, *(values[name] for name in Activity.__struct_fields__))
     # An instrument is missing if its account was deleted just now.
     return compress(zip(found["id"], found["source_id"], found["role"], activities, strict=True), held)

@@ -1,12 +1,13 @@
 """The ledger's input: fills, and the events that change a position without an execution."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from decimal import Decimal
 from enum import IntEnum, StrEnum
 from itertools import islice
 from operator import attrgetter, lt
+
+from msgspec import Struct
 
 from .instruments import Instrument
 from .money import GRAIN, ONE, ZERO, pro_rata
@@ -47,8 +48,7 @@ class Precision(IntEnum):
 FILL, SECOND, DAY = Kind.FILL, Precision.SECOND, Precision.DAY
 
 
-@dataclass(slots=True, eq=False)
-class Activity:
+class Activity(Struct, eq=False, gc=False):
     """One fill or event.
 
     `time` is in UTC and `day` is the date as the statement wrote it. Where only the date is known,

@@ -2,11 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date, timedelta
 from decimal import Decimal
 from itertools import chain
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from .activity import FILL, Activity, chronological
 from .money import ZERO, total

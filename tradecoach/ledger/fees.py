@@ -1,9 +1,10 @@
 """Estimated costs, for fills whose file carries none."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from .activity import FILL, Activity, chronological
 from .instruments import Asset

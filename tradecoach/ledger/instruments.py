@@ -1,13 +1,13 @@
 """What can be traded. The constructors give each instrument one spelling, whatever the broker's."""
 
 import re
-from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from enum import StrEnum
 from functools import lru_cache
-from typing import Final
 from unicodedata import normalize
+
+from msgspec import Struct, structs
 
 from .money import ONE, plain
 
@@ -30,26 +30,20 @@ _ROOTS = {"SPXW": "SPX", "SPXQ": "SPX", "NDXP": "NDX", "RUTW": "RUT", "VIXW": "V
 _INDEXES = frozenset({"SPX", "XSP", "NDX", "XND", "NQX", "RUT", "MRUT", "VIX", "DJX", "OEX", "XEO", "NANOS"})
 
 
-@dataclass(slots=True)
-class Instrument:
-    """Its fields are final rather than frozen: a frozen one takes four times as long to build."""
-
-    symbol: Final[str]
-    underlying: Final[str]
-    asset: Final[Asset]
-    currency: Final[str]
-    multiplier: Final[Decimal] = ONE
-    right: Final[str] = ""
-    strike: Final[Decimal | None] = None
-    expiry: Final[date | None] = None
+class Instrument(Struct, frozen=True, cache_hash=True, gc=False):
+    symbol: str
+    underlying: str
+    asset: Asset
+    currency: str
+    multiplier: Decimal = ONE
+    right: str = ""
+    strike: Decimal | None = None
+    expiry: date | None = None
     # What positions are kept by. The multiplier is left out: brokers may quote one contract differently.
-    key: str = field(init=False, repr=False, compare=False)
+    key: str = ""  # always made from the others
 
     def __post_init__(self) -> None:
-        self.key = f"{self.symbol}|{self.asset!s}|{self.currency}"
-
-    def __hash__(self) -> int:
-        return hash(self.key)
+        structs.force_setattr(self, "key", f"{self.symbol}|{self.asset!s}|{self.currency}")
 
     @property
     def is_option(self) -> bool:

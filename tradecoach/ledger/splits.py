@@ -5,12 +5,13 @@ A halved price alone is no sign, since shares do halve. The quantities or the st
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
 from itertools import accumulate, chain, islice, pairwise
 from operator import attrgetter
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from . import cancellations, fifo, instruments
 from .activity import BUY, CLOSE, DAY, FILL, SELL, Activity, Kind, in_order

@@ -4,7 +4,8 @@ A file that names no currency takes the account's, which the user can change bet
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from tradecoach.ledger.activity import FILL, Activity
 from tradecoach.ledger.duplicates import already_known

@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 
 from django.db import transaction
 from django.db.models import Count
+from msgspec.structs import replace
 
 from tradecoach.ledger import splits
 from tradecoach.ledger.activity import FILL, OPEN, Activity, Kind, Precision, midday

@@ -1,10 +1,11 @@
 """The columns of our own CSV that only some histories need. A file without them never comes here."""
 
 from contextlib import suppress
-from dataclasses import replace
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from tradecoach.ledger.activity import Activity
 from tradecoach.ledger.instruments import Asset, Instrument

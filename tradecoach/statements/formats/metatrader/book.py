@@ -1,9 +1,11 @@
 """Turning lots and prices into the account's money, which a report shows only through each close's profit."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from decimal import Context, Decimal
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from tradecoach.ledger import instruments
 from tradecoach.ledger.activity import CLOSE, FILL, Activity

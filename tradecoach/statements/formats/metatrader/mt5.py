@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
-from dataclasses import replace
 from decimal import Decimal
 from itertools import takewhile
+
+from msgspec.structs import replace
 
 from tradecoach.ledger.activity import CLOSE, OPEN, Activity, Kind
 from tradecoach.ledger.money import ZERO, total

@@ -3,8 +3,9 @@
 import re
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import replace
 from decimal import Decimal
+
+from msgspec.structs import replace
 
 from tradecoach.ledger.activity import Activity, Precision
 from tradecoach.ledger.instruments import Asset
