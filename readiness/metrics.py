@@ -45,14 +45,17 @@ CRYPTO_COMMISSION = Decimal("0.001")
 CRYPTO_SLIPPAGE = Decimal("0.0005")
 
 
-def replayed_cost(fill: Activity) -> Decimal:
-    """What the fill would have cost with real money: the higher commission, plus slippage."""
-    commission, slippage = replayed_parts(fill)
+def replayed_cost(fill: Activity, value: Decimal | None = None) -> Decimal:
+    """What the fill would have cost with real money: the higher commission, plus slippage.
+
+    A caller that has the fill's `value` at hand can give it.
+    """
+    commission, slippage = replayed_parts(fill, value)
     return (commission + slippage).quantize(GRAIN)
 
 
-def replayed_parts(fill: Activity) -> tuple[Decimal, Decimal]:
-    asset, quantity, value = fill.instrument.asset, fill.quantity, fill.value.copy_abs()
+def replayed_parts(fill: Activity, value: Decimal | None = None) -> tuple[Decimal, Decimal]:
+    asset, quantity, value = fill.instrument.asset, fill.quantity, (value or fill.value).copy_abs()
     if asset == "share":
         commission, slippage = min(SHARE_COMMISSION * quantity, SHARE_COMMISSION_CAP), SHARE_SLIPPAGE * value
     elif fill.instrument.right:

@@ -40,6 +40,13 @@ def test_other_tables_are_guessed_but_not_read_unasked(table):
     assert realized(read(text(table), mappings=mappings)) == {"KO": "12.00"}
 
 
+def test_a_mapping_for_a_wider_table_without_a_header_is_not_used():
+    rows = ["2024-03-01,KO,buy,60,10", "2024-03-04,KO,sell,61,10"]
+    wider = {"columns": {"time": 0, "symbol": 1, "side": 2, "price": 3, "quantity": 5}, "words": {}}
+    with pytest.raises(UnmappedTable):
+        read(text("\n".join(rows)), mappings={"": wider})
+
+
 @pytest.mark.parametrize(
     ("header", "cause"),
     [

@@ -12,8 +12,8 @@ from datetime import date, timedelta
 from django.core.files.base import ContentFile
 
 from tradecoach import statements
+from tradecoach.journal.fingerprints import fingerprint
 from tradecoach.journal.importing import receiving
-from tradecoach.journal.rows import fingerprint
 from tradecoach.statements.model import MAX_BYTES, MAX_FILLS
 
 from .models import Connection

@@ -16,8 +16,8 @@ from tradecoach.users.models import User
 from tradecoach.users.services import signed_in
 
 from . import books
+from .fingerprints import fingerprint
 from .models import Book, Import
-from .rows import fingerprint
 
 View = Callable[..., HttpResponse]
 T = TypeVar("T")

@@ -16,10 +16,11 @@ from tradecoach.ledger.inventory import MissingHistory
 from tradecoach.ledger.money import total
 
 from . import steps
+from .fingerprints import fingerprint
 from .inserts import Insert
 from .models import Account, Gap, OpenPosition, Realized, RoundTrip, SuspectedSplit, Trade
 from .outcomes import Outcomes
-from .rows import fingerprint, instrument_ids
+from .rows import instrument_ids
 from .tables import Row, Table
 
 _MODELS = (Trade, RoundTrip, OpenPosition, Realized, Gap, SuspectedSplit)

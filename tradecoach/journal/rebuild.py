@@ -17,6 +17,7 @@ from tradecoach.ledger.duplicates import Merged
 
 from . import bulk, entries, history, inserts, rows, scopes, steps
 from .books import lock_journal
+from .fingerprints import fingerprint
 from .models import Account, Book, Entry, PendingRebuild, SuspectedSplit, Trade
 from .models.derived import Derived
 from .projection import Facts, Projection
@@ -103,7 +104,7 @@ def _places(stored: rows.Stored) -> steps.Places:
 def _suspected_splits(account: Account, activities: list[Activity]) -> Iterator[Row]:
     for split in splits.suspect(activities, {}):
         yield {
-            "key": rows.fingerprint(f"{account.pk}|{split.share.key}|{split.by}"),
+            "key": fingerprint(f"{account.pk}|{split.share.key}|{split.by}"),
             "underlying": split.share.underlying,
             "day": split.by,
             "new": int(split.new),

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from hashlib import blake2b
 from itertools import chain, compress, repeat
 from operator import attrgetter
 from typing import Any
@@ -18,6 +17,7 @@ from tradecoach.ledger.money import plain
 from tradecoach.ledger.notes import Note
 
 from . import bulk, handover, inserts, stamps
+from .fingerprints import fingerprint
 from .models import Account, Import, Instrument, SourceRow
 
 # The fields of an activity that are stored as they are, under their own names.
@@ -44,10 +44,6 @@ class Stored:
     replacements: dict[int, Activity] = field(default_factory=dict)
 
 
-def fingerprint(text: str) -> str:
-    return blake2b(text.encode(), digest_size=12).hexdigest()
-
-
 def note_to_json(note: Note | None) -> dict[str, Any] | None:
     return note._asdict() if note else None
 
@@ -61,7 +57,7 @@ def give_keys(account: Account, activities: Sequence[Activity], seen: dict[str, 
 
     `seen` carries the count of identical rows from one part of a file to the next.
     """
-    owner, seen = account.pk, {} if seen is None else seen
+    owner, seen = str(account.pk), {} if seen is None else seen
     for a, time in zip(activities, stamps.all_in_utc([a.time for a in activities], "T", "+00:00"), strict=True):
         when = stamps.of_day(a.day) if a.precision is DAY else time
         content = (
@@ -140,7 +136,9 @@ def load(account: Account, currency: str | None = None, starts: Starts = None, u
     in_time = Q(day__lte=until) if until else Q()
     every = SourceRow.objects.filter(in_time, instrument__in=wanted)
     if starts is None and currency and not until and (given := handover.take(account)):
-        stored = read([every.exclude(source=given.source)])
+        # The query walks all the rows that were just stored, so a first import goes without it.
+        others = Import.objects.filter(user_id=account.user_id).exclude(pk=given.source)
+        stored = read([every.filter(source__in=others)] if SourceRow.objects.filter(source__in=others).exists() else [])
         if own := [row for row in given.activities if row.instrument.currency == currency]:
             stored.sources = dict(sorted((stored.sources | {given.source: own}).items()))
         return stored

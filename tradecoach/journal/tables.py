@@ -2,13 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from hashlib import blake2b
 from itertools import count
 from typing import Any
 
 from msgspec import msgpack
 
-from . import inserts
+from . import fingerprints, inserts
 from .models import Account
 from .models.derived import Derived
 
@@ -28,8 +27,8 @@ class Table:
     def add(self, columns: inserts.Columns) -> list[str]:
         """Gives the rows' digests. Every call has the same names, in the same order."""
         stored = inserts.as_stored(self._model, columns)
-        texts = map(msgpack.encode, zip(*stored.values(), strict=True))
-        stored["digest"] = digests = [blake2b(text, digest_size=12).hexdigest() for text in texts]
+        rows = zip(*stored.values(), strict=True)
+        stored["digest"] = digests = [fingerprints.of_bytes(msgpack.encode(row)) for row in rows]
         for name, column in stored.items():
             self._unwritten[name] += column
         return digests

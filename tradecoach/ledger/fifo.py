@@ -15,7 +15,7 @@ from .positions import Match, Parcel, Position
 from .round_trips import RoundTrip
 from .trades import Trade, assemble
 
-Replay = Callable[[Activity], Decimal]
+Replay = Callable[[Activity, Decimal], Decimal]  # of a fill and its value
 
 
 @dataclass(slots=True)
@@ -41,7 +41,7 @@ class Ledger:
         return [p for p in self.open_positions if p.instrument.expiry and p.instrument.expiry < today]
 
 
-def build(activities: Iterable[Activity], replay: Replay = lambda fill: ZERO) -> Ledger:
+def build(activities: Iterable[Activity], replay: Replay = lambda fill, value: ZERO) -> Ledger:
     """Match each account's activities, given in any order and free of duplicates.
 
     `replay` prices a fill again; that cost follows the fill through its matches as the recorded one does.
@@ -85,11 +85,12 @@ class _Matcher:
         for activity in activities:
             kind = activity.kind
             if kind is FILL:
-                self._trade(activity, activity.order, self._replay(activity))
+                value = activity.value
+                self._trade(activity, activity.order, value, self._replay(activity, value))
             elif kind is Kind.TRANSFER and activity.effect == CLOSE:
                 corporate_actions.transfer_out(inventory, activity)
             elif kind is Kind.TRANSFER:
-                self._trade(activity, activity, ZERO)
+                self._trade(activity, activity, activity.value, ZERO)
             elif kind in (Kind.SPLIT, Kind.SYMBOL_CHANGE):
                 corporate_actions.convert(inventory, activity)
             elif kind is Kind.SPLIT_SHARES:
@@ -101,9 +102,9 @@ class _Matcher:
                     assignments.book(inventory, exchange)
         return inventory
 
-    def _trade(self, fill: Activity, order: object, replayed: Decimal) -> None:
+    def _trade(self, fill: Activity, order: object, value: Decimal, replayed: Decimal) -> None:
         inventory, instrument, side = self._inventory, fill.instrument, fill.side
-        parcel = Parcel(fill.quantity, fill.value, fill.commission + fill.fees, replayed)
+        parcel = Parcel(fill.quantity, value, fill.commission + fill.fees, replayed)
         held = inventory.position(instrument, fill.position_id)
         if held is None and fill.position_id and fill.effect == CLOSE:
             held = inventory.position(instrument)  # a lot that the user supplied has no id

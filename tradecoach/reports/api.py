@@ -9,8 +9,9 @@ from rest_framework.views import APIView
 
 from leaks.models import Finding
 from tradecoach.journal import scoring
-from tradecoach.journal.models import AccountKind
+from tradecoach.journal.models import AccountKind, Book
 from tradecoach.ledger.fifo import Ledger
+from tradecoach.users.models import User
 from tradecoach.users.services import signed_in
 
 from . import audit
@@ -71,8 +72,12 @@ class AuditView(APIView):
             coverage, findings = book.coach.coverage, list(book.findings.all())
         else:
             result = audit.audit(Ledger(), books[0].currency if books else currency or "USD", UTC, paper=paper)
-        # Findings were read after the rest, so a score saved in between also makes this answer stale.
-        settled = user.books.exclude(pk__in=scoring.outdated()).values_list("pk", "scored_revision")
-        stale = any(book.stale for book in books) or not {(b.pk, b.scored_revision) for b in books} <= set(settled)
-        shown = FindingSerializer(findings, many=True).data
+        stale = any(book.stale for book in books) or not _are_settled(user, books)
+        shown = FindingSerializer(findings, many=True).data if findings else []
         return Response(result | {"price_coverage": coverage, "findings": shown, "stale": stale})
+
+
+def _are_settled(user: User, books: list[Book]) -> bool:
+    """Findings are read after the rest, so a score saved in between also makes an answer stale."""
+    settled = user.books.exclude(pk__in=scoring.outdated()).values_list("pk", "scored_revision")
+    return {(book.pk, book.scored_revision) for book in books} <= set(settled)

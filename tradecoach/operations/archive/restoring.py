@@ -15,6 +15,7 @@ from django.core.files.base import ContentFile
 from django.db import DataError, IntegrityError, models, transaction
 
 from tradecoach.journal import books, rows
+from tradecoach.journal.fingerprints import fingerprint
 from tradecoach.journal.models import Account, DayNote, Import, Instrument, Screenshot, SourceRow
 from tradecoach.journal.scopes import link
 from tradecoach.ledger.activity import Activity, Kind, Precision
@@ -140,7 +141,7 @@ class _Restoring:
         made.save_base(raw=True)  # which keeps its timestamps
 
     def _new_key(self, account: Account, old: str) -> str:
-        return self._keys.get(old) or rows.fingerprint(f"{account.pk}|{old}")
+        return self._keys.get(old) or fingerprint(f"{account.pk}|{old}")
 
     def _store_rows(self, part: Part) -> None:
         ledger = {id(one): one.as_ledger() for one in self._made[Instrument].values()}

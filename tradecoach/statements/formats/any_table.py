@@ -35,7 +35,8 @@ def choose(candidates: list[Table], options: Options) -> tuple[Table, Sheet, Col
     table, sheet = max(
         found, key=lambda one: (one[1].could_hold_trades, len(guess.by_name(one[1])["columns"]), len(one[1].names))
     )
-    if given := options.mappings.get(sheet.signature):
+    given = options.mappings.get(sheet.signature)
+    if given and max(given["columns"].values(), default=0) < len(sheet.names):
         return table, sheet, given
     if options.columns:
         return table, sheet, guess.completed(sheet, options.columns)
