@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
-from operator import attrgetter
 from typing import Any
 
 from django.conf import settings
@@ -14,6 +13,8 @@ from django.utils.module_loading import import_string
 from tradecoach.ledger import fifo, splits
 from tradecoach.ledger.activity import Activity
 from tradecoach.ledger.duplicates import Merged
+from tradecoach.ledger.inventory import MissingHistory
+from tradecoach.ledger.trades import Trade as LedgerTrade
 
 from . import bulk, entries, history, inserts, rows, scopes, steps
 from .books import lock_journal
@@ -65,9 +66,7 @@ def rebuild(account: Account, currency: str, starts: Starts) -> Facts:
     So does making the rows, but for as many of a long history's as can be made while the others are written.
     """
     merged, stored = history_from(account, currency, starts)
-    trades, missing = attrgetter("trades", "missing")(
-        fifo.build(merged.activities, import_string(settings.COST_REPLAY))
-    )
+    trades, missing = _matched(merged)
     projection = Projection(account, currency, merged, _places(stored))
     projection.tables[SuspectedSplit].add_rows(_suspected_splits(account, merged.activities))
     projection.take(trades, max(len(trades) // 2, min(len(trades), _TO_A_TURN)))
@@ -89,6 +88,12 @@ def rebuild(account: Account, currency: str, starts: Starts) -> Facts:
             table.delete_others()
         _follow_entries(account, replaced, projection)
     return projection.facts
+
+
+def _matched(merged: Merged) -> tuple[list[LedgerTrade], list[MissingHistory]]:
+    """Without the ledger itself, which would keep every round-trip in memory."""
+    ledger = fifo.build(merged.activities, import_string(settings.COST_REPLAY))
+    return ledger.trades, ledger.missing
 
 
 def _places(stored: rows.Stored) -> steps.Places:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from .round_trips import RoundTrip
 
 
-class Parcel(Struct, eq=False):
+class Parcel(Struct, eq=False, gc=False):
     """A quantity with the money that travels with it."""
 
     quantity: Decimal
@@ -50,7 +50,7 @@ class Lot(Struct):
     parcel: Parcel
 
 
-class Match(Struct):
+class Match(Struct, gc=False):
     """A closing quantity set against one lot."""
 
     entry: Activity
@@ -66,7 +66,7 @@ class Match(Struct):
         return self.gross - self.cost
 
 
-class Step(Struct):
+class Step(Struct, gc=False):
     """What one fill or event did to one position. A fill through zero makes a step in two."""
 
     activity: Activity

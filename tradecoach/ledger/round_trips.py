@@ -25,7 +25,7 @@ _NEW_YORK = ZoneInfo("America/New_York")
 _NOISE = Decimal("1e-6")
 
 
-class Leg(Struct):
+class Leg(Struct, gc=False):
     instrument: Instrument
     quantity: Decimal  # negative when short
 
