@@ -12,7 +12,7 @@ _FEW = 1000  # up to this rank, a heap finds the largest sooner than a sort
 
 
 def to_lines(observation: Observation) -> list[str]:
-    """Pairs of "KEY CENTS", any number to a line. The cents add up to the cost as it is shown."""
+    """Pairs of "KEY CENTS", on one line, though `Ranking` reads any number. The cents add up to the cost as shown."""
     pairs: list[object] = [None] * (2 * len(observation.parts))
     pairs[::2], pairs[1::2] = [trip.key for trip in observation.trips], whole_cents(observation.parts)
     return [("%s %d " * len(observation.parts)) % tuple(pairs)]

@@ -88,6 +88,7 @@ class Timeline:
         """What `pick` makes of all the round-trips. It is handed each of them once, in order.
 
         So its answer for one may rest on that one and on earlier exits, but not on a median, a total or prices.
+        The list is the timeline's own: do not change it.
         """
         done, found = self._gathered.get(pick, (0, []))
         found += pick(self, self.trips[done:])

@@ -1,4 +1,4 @@
-"""Reading many rows, a column at a time. The ORM takes several times as long, cell by cell."""
+"""Reading many rows, a column at a time, or deleting them. The ORM takes several times as long, cell by cell."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -16,6 +16,11 @@ from .fields import ExactDecimalField
 
 BATCH = 5000
 LARGE = 10_000  # rows of one import or rebuild
+
+
+def delete(model: type[models.Model], pks: list[int]) -> None:
+    for start in range(0, len(pks), BATCH):
+        model._default_manager.filter(pk__in=pks[start : start + BATCH]).delete()
 
 
 def select(rows: "models.QuerySet[Any]", *names: str) -> list[tuple[Any, ...]]:

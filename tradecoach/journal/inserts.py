@@ -13,7 +13,6 @@ import msgspec
 from django.db import connection, models
 
 from . import stamps
-from .bulk import BATCH
 from .fields import ExactDecimalField
 
 _ROWS_TO_A_STATEMENT = (400, 20, 1)  # few sizes, since SQLite keeps each statement that it has prepared
@@ -58,13 +57,17 @@ def insert(model: type[models.Model], stored: Columns) -> None:
                     copy.write_row(row)
 
 
+def can_overlap() -> bool:
+    return connection.vendor == "sqlite"
+
+
 @contextmanager
 def in_background(*, when: bool) -> Iterator[Insert]:
     """An `insert` that returns at once, so that the next rows are made while SQLite works on another core.
 
     The block must leave the database and the given columns alone. When it ends, all is written or it raises.
     """
-    if not when or connection.vendor != "sqlite":
+    if not (when and can_overlap()):
         yield insert
         return
     database, thread = connection.connection, ThreadPoolExecutor(1, "inserts")
@@ -80,6 +83,7 @@ def in_background(*, when: bool) -> Iterator[Insert]:
         latest = thread.submit(write, latest, *_named(model, stored))
 
     try:
+        thread.submit(int).result()  # Ctrl-C while it starts would leave it running, so it starts with no rows
         yield send
         if latest:
             with connection.wrap_database_errors:
@@ -116,8 +120,3 @@ def _on_sqlite(database: Connection, table: str, columns: Columns) -> None:
 
 def _is_uniform(values: Sequence[Any]) -> bool:
     return values[0] == values[-1] and values.count(values[0]) == len(values)
-
-
-def delete(model: type[models.Model], pks: list[int]) -> None:
-    for start in range(0, len(pks), BATCH):
-        model._default_manager.filter(pk__in=pks[start : start + BATCH]).delete()

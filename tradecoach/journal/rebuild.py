@@ -38,7 +38,7 @@ def rebuild_pending(book: Book) -> Facts:
         if account.kind == book.kind:
             facts = rebuild(account, book.currency, scopes.starts(account, book.currency, since))
             made = Facts(made.trades | facts.trades, made.trips | facts.trips)
-        inserts.delete(PendingRebuild, [part.pk for part in parts])
+        bulk.delete(PendingRebuild, [part.pk for part in parts])
     return made
 
 
@@ -61,15 +61,12 @@ def history_from(
 
 
 def rebuild(account: Account, currency: str, starts: Starts) -> Facts:
-    """The matching happens outside the write transaction. A write that it misses has queued another rebuild.
-
-    So does making the rows, but for as many of a long history's as can be made while the others are written.
-    """
+    """The matching happens outside the write transaction. A write that it misses has queued another rebuild."""
     merged, stored = history_from(account, currency, starts)
     trades, missing = _matched(merged)
     projection = Projection(account, currency, merged, _places(stored))
     projection.tables[SuspectedSplit].add_rows(_suspected_splits(account, merged.activities))
-    projection.take(trades, max(len(trades) // 2, min(len(trades), _TO_A_TURN)))
+    projection.take(trades, _made_beforehand(len(trades)))
     with transaction.atomic():
         lock_journal(account.user_id)
         if not Account.objects.filter(pk=account.pk, kind=account.kind).exists():
@@ -94,6 +91,11 @@ def _matched(merged: Merged) -> tuple[list[LedgerTrade], list[MissingHistory]]:
     """Without the ledger itself, which would keep every round-trip in memory."""
     ledger = fifo.build(merged.activities, import_string(settings.COST_REPLAY))
     return ledger.trades, ledger.missing
+
+
+def _made_beforehand(trades: int) -> int:
+    """How many trades become rows before the transaction. Half can be made in the time that SQLite writes all."""
+    return max(trades // 2, min(trades, _TO_A_TURN)) if inserts.can_overlap() else trades
 
 
 def _places(stored: rows.Stored) -> steps.Places:

@@ -36,7 +36,7 @@ def to_text(steps: list[Step], zone: str, names: Names, places: Places) -> str:
                 step.cost,
                 step.pnl,
                 1 if at.lacks_costs else 0,
-                () if is_whole else (at.quantity, at.cost, at.rate),
+                () if is_whole else (at.quantity, at.cost, at.rate or None),
                 names[at.instrument if is_fill else step.instrument],
             )
         )

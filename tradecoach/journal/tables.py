@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import msgpack
 
-from . import fingerprints, inserts
+from . import bulk, fingerprints, inserts
 from .models import Account
 from .models.derived import Derived
 
@@ -25,7 +25,7 @@ class Table:
         self._stored: set[str] = set()
 
     def add(self, columns: inserts.Columns) -> list[str]:
-        """Gives the rows' digests. Every call has the same names, in the same order."""
+        """Gives the rows' digests, which depend on the order of the columns. Every call has the same ones."""
         stored = inserts.as_stored(self._model, columns)
         rows = zip(*stored.values(), strict=True)
         stored["digest"] = digests = [fingerprints.of_bytes(msgpack.encode(row)) for row in rows]
@@ -43,7 +43,7 @@ class Table:
 
     def write(self, insert: inserts.Insert) -> None:
         columns, self._unwritten = self._unwritten, defaultdict(list)
-        digests = columns["digest"]
+        digests = columns.get("digest", [])
         new = {digest: at for digest, at in zip(digests, count()) if digest not in self._stored}
         self._added.update(digests)
         self._stored.update(new)
@@ -53,4 +53,4 @@ class Table:
             insert(self._model, {**columns, **{name: [value] * len(new) for name, value in self._shared.items()}})
 
     def delete_others(self) -> None:
-        inserts.delete(self._model, [pk for pk, digest in self._earlier.items() if digest not in self._added])
+        bulk.delete(self._model, [pk for pk, digest in self._earlier.items() if digest not in self._added])
