@@ -67,8 +67,9 @@ def rebuild_all(account: Account) -> list[str]:
 
 
 def add_rows(source: Import, account: Account, activities: Sequence[Activity], role: str = "") -> None:
+    linked = scopes.linked_by(account, activities)
     rows.store(source, account, activities, role)
-    scopes.note_links(source, account, activities)
+    scopes.link(account, linked)
     rows_changed(account, scopes.touched_by(activities), size=len(activities))
 
 

@@ -4,8 +4,8 @@ import json
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from itertools import chain, islice
-from operator import attrgetter
+from itertools import chain, islice, repeat
+from operator import attrgetter, is_
 from sqlite3 import SQLITE_LIMIT_VARIABLE_NUMBER, Connection
 from typing import Any
 
@@ -32,6 +32,8 @@ def as_stored(model: type[models.Model], columns: Columns) -> Columns:
 
 
 def _stored(field: "models.Field[Any, Any]", values: Sequence[Any]) -> Sequence[Any]:
+    if len(values) > 1 and all(map(is_, values, repeat(values[0]))):
+        return [*_stored(field, values[:1])] * len(values)
     if isinstance(field, models.DateTimeField):
         return stamps.all_in_utc(values)  # as Django writes it on SQLite, and as PostgreSQL reads it in UTC
     if isinstance(field, ExactDecimalField | models.DateField):

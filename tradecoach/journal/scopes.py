@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 
-from django.db.models import F, Max, Min, QuerySet
+from django.db.models import F, Max, Min, Q, QuerySet
 
 from tradecoach.ledger.activity import Activity, Kind
 
@@ -47,8 +47,8 @@ def touched_by(activities: Iterable[Activity]) -> dict[Scope, date | None]:
     return {Scope(*scope): None if day == date.min else day for scope, day in days.items()}
 
 
-def note_links(source: Import, account: Account, activities: Sequence[Activity]) -> None:
-    """Call this with rows that have just been stored."""
+def linked_by(account: Account, activities: Sequence[Activity]) -> set[str]:
+    """The underlyings that these rows join to others. Call this before they are stored."""
     linked = set()
     orders: dict[str, str] = {}
     for row in activities:
@@ -57,13 +57,13 @@ def note_links(source: Import, account: Account, activities: Sequence[Activity])
             linked |= {underlying, orders[row.order_id]}
         if row.target and row.target.underlying != underlying:
             linked |= {underlying, row.target.underlying}
-    rows = SourceRow.objects.exclude(source=source)
-    rows = rows.filter(order_id__in=orders) if len(orders) <= bulk.BATCH else rows.filter(instrument__account=account)
+    near = Q(order_id__in=orders) if len(orders) <= bulk.BATCH else Q(instrument__account=account)
+    rows = SourceRow.objects.filter(near)
     # The account is checked here, or SQLite would walk all of its rows instead of using the index of orders.
     for order, underlying, owner in rows.values_list("order_id", "instrument__underlying", "instrument__account"):
         if owner == account.pk and orders.get(order, underlying) != underlying:
             linked |= {underlying, orders[order]}
-    link(account, linked)
+    return linked
 
 
 def link(account: Account, underlyings: set[str]) -> None:
