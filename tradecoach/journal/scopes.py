@@ -20,7 +20,7 @@ from .rows import MOST_UNDERLYINGS, Starts, rows_since
 
 # A delivery pairs with its option four days away, and a duplicate or a time zone moves a row by a day.
 REACH = timedelta(days=6)
-_FURTHEST_BACK = timedelta(days=120)
+_LOOKS_BACK = (timedelta(days=10), timedelta(days=120))  # most underlyings are flat within the first
 
 
 class Scope(NamedTuple):
@@ -80,7 +80,10 @@ def starts(account: Account, currency: str, since: Mapping[str, date | None]) ->
     linked = set(account.instruments.filter(linked=True).values_list("underlying", flat=True))
     whole = set() if linked.isdisjoint(since) else linked
     days = {name: day - REACH for name, day in since.items() if day and name not in whole}
-    cuts = _flat_days(account, currency, days) if days else {}
+    cuts: dict[str, date] = {}
+    for back in _LOOKS_BACK:
+        if left := {name: day for name, day in days.items() if name not in cuts}:
+            cuts |= _flat_days(account, currency, left, min(days.values()) - back)
     if cuts:
         for name in _reached_across(account, currency, cuts):
             cuts.pop(name, None)
@@ -88,8 +91,8 @@ def starts(account: Account, currency: str, since: Mapping[str, date | None]) ->
     return result if len(result) <= MOST_UNDERLYINGS else None
 
 
-def _flat_days(account: Account, currency: str, days: dict[str, date]) -> dict[str, date]:
-    floor = min(days.values()) - _FURTHEST_BACK
+def _flat_days(account: Account, currency: str, days: dict[str, date], floor: date) -> dict[str, date]:
+    """The last day, up to its given one, on which each underlying starts flat, unless that is before `floor`."""
     spans = defaultdict(list)
     trades = Trade.objects.filter(account=account, currency=currency)
     held = OpenPosition.objects.filter(account=account, currency=currency).values("trade_key")
