@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from tradecoach.ledger.activity import SAME_DAY_HOLD, Activity
 from tradecoach.ledger.facts import TradeFacts
 from tradecoach.ledger.futures import CONTRACTS, MICROS
-from tradecoach.ledger.instruments import Asset
+from tradecoach.ledger.instruments import SHARE, Asset
 from tradecoach.ledger.medians import middle
 from tradecoach.ledger.money import GRAIN, ONE, ZERO, cents, shown_ratio, shown_score
 from tradecoach.ledger.notes import Note
@@ -56,10 +56,14 @@ def replayed_cost(fill: Activity, value: Decimal | None = None) -> Decimal:
 
 def replayed_parts(fill: Activity, value: Decimal | None = None) -> tuple[Decimal, Decimal]:
     asset, quantity, value = fill.instrument.asset, fill.quantity, (value or fill.value).copy_abs()
-    if asset == "share":
-        commission, slippage = min(SHARE_COMMISSION * quantity, SHARE_COMMISSION_CAP), SHARE_SLIPPAGE * value
+    if asset is SHARE:
+        commission, slippage = SHARE_COMMISSION * quantity, SHARE_SLIPPAGE * value
+        if commission > SHARE_COMMISSION_CAP:
+            commission = SHARE_COMMISSION_CAP
     elif fill.instrument.right:
-        commission, slippage = min(OPTION_COMMISSION * quantity, OPTION_COMMISSION_CAP), OPTION_SLIPPAGE * value
+        commission, slippage = OPTION_COMMISSION * quantity, OPTION_SLIPPAGE * value
+        if commission > OPTION_COMMISSION_CAP:
+            commission = OPTION_COMMISSION_CAP
     elif asset is Asset.FUTURE:
         root = fill.instrument.underlying
         commission = (MICRO_COMMISSION if root in MICROS else FUTURE_COMMISSION) * quantity

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from decimal import Decimal
 from enum import IntEnum, StrEnum
-from itertools import islice
-from operator import attrgetter, lt
+from functools import lru_cache
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -19,7 +19,7 @@ OPEN, CLOSE = "open", "close"
 
 SHORTEST_HOLD = timedelta(seconds=1)
 SAME_DAY_HOLD = timedelta(hours=12)
-_PLACE = attrgetter("time", "sequence")
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 class Kind(StrEnum):
@@ -115,7 +115,15 @@ class Activity(Struct, eq=False, gc=False):
         return self.order_id or (self.instrument.underlying, self.time, self.run)
 
     def local_day(self, zone: tzinfo) -> date:
-        return self.day if self.precision is DAY else self.time.astimezone(zone).date()
+        if self.precision is DAY:
+            return self.day
+        # What `astimezone` does, in less than half its time.
+        return zone.fromutc(_epoch_marked(zone) + (self.time - _EPOCH)).date()
+
+
+@lru_cache(maxsize=64)
+def _epoch_marked(zone: tzinfo) -> datetime:
+    return _EPOCH.replace(tzinfo=zone)
 
 
 def midday(day: date) -> datetime:
@@ -132,8 +140,10 @@ def chronological(activity: Activity) -> tuple[object, ...]:
 def in_order(activities: Iterable[Activity]) -> list[Activity]:
     """Sorted by `chronological`. One statement's rows are so already, and that is quicker to see than to sort."""
     rows = list(activities)
-    places = list(map(_PLACE, rows))
-    return rows if all(map(lt, places, islice(places, 1, None))) else sorted(rows, key=chronological)
+    for row, later in pairwise(rows):
+        if later.time <= row.time and (later.time < row.time or later.sequence <= row.sequence):
+            return sorted(rows, key=chronological)
+    return rows
 
 
 def hold(entry: Activity, exit_: Activity) -> timedelta:

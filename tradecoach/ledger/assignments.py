@@ -9,7 +9,7 @@ from .deliveries import Exchange, delivered_side
 from .instruments import CALL, Instrument
 from .inventory import Inventory, MissingHistory
 from .money import ZERO, pro_rata, total
-from .positions import Parcel, Position
+from .positions import Parcel, Position, Step
 from .round_trips import RoundTrip
 
 
@@ -128,7 +128,9 @@ def _deliver(
     if closes_only:
         inventory.missing.append(MissingHistory(activity, instrument, side, parcel.quantity))
         return
-    owner = inventory.open(activity, instrument, side, parcel, price, trip)
+    step = Step(activity, instrument, parcel.quantity if side == BUY else -parcel.quantity, price, parcel.cost)
+    position = inventory.ensure_position(activity, instrument, side, activity.position_id)
+    owner = inventory.open(position, step, parcel, trip)
     if trip is None:
         owner.assigned = True
         owner.add_leg(instrument, side * parcel.quantity, parcel.value if side == BUY else -parcel.value)

@@ -1,14 +1,14 @@
 """Splits, symbol changes and transfers out: lots change or leave, and nothing is realized."""
 
 from collections import deque
-from datetime import timedelta
+from datetime import date, timedelta
 from decimal import Decimal
 from fractions import Fraction
 
 from .activity import Activity, Kind, chronological
 from .inventory import Inventory, MissingHistory
 from .money import ZERO, pro_rata, total
-from .positions import Parcel, Step
+from .positions import Parcel, Position, Step
 
 _SAME_SPLIT_WITHIN = timedelta(days=5)
 
@@ -30,24 +30,30 @@ def convert(inventory: Inventory, event: Activity, ratio: tuple[Decimal, Decimal
     old = total(lot.parcel.quantity for lot in lots)
     units, new_units = ratio or (event.quantity, event.target_quantity)
     new = pro_rata(old, new_units, units)
-    inventory.record(source, Step(event, source.instrument, -source.side * old, None, event.cost))
+    _record(inventory, source, Step(event, source.instrument, -source.side * old, None, event.cost))
     if not new:
         return
     cash = pro_rata(event.value, old, event.quantity)
     _rescale([lot.parcel for lot in lots], Parcel(old, cash, event.cost, ZERO), new)
-    position = inventory.ensure_position(target, source.side)
+    position = inventory.ensure_position(event, target, source.side)
     source.link(position)
     for lot in lots:
         position.add(lot)
         lot.trip.converted = True
     position.lots = deque(sorted(position.lots, key=lambda lot: chronological(lot.entry)))
-    inventory.record(position, Step(event, target, source.side * new, None, ZERO))
+    _record(inventory, position, Step(event, target, source.side * new, None, ZERO))
+
+
+def _record(inventory: Inventory, position: Position, step: Step) -> None:
+    inventory.history.append((position, step))
+    if step.activity.kind is Kind.SPLIT:
+        position.split_on = max(step.activity.day, position.split_on or date.min)
 
 
 def split_by_difference(inventory: Inventory, event: Activity) -> None:
     """The ratio follows from what the account held. Where no usual one does, some of that history is missing."""
     position = inventory.position(event.instrument)
-    if position is None or any(_is_same_split(step.activity, event) for step in position.steps):
+    if position is None or _is_already_split(position, event):
         return
     new = position.quantity + position.side * event.side * event.quantity
     if _is_usual(position.quantity, new):
@@ -56,9 +62,9 @@ def split_by_difference(inventory: Inventory, event: Activity) -> None:
         inventory.missing.append(MissingHistory(event, event.instrument, 0, event.quantity))
 
 
-def _is_same_split(earlier: Activity, event: Activity) -> bool:
+def _is_already_split(position: Position, event: Activity) -> bool:
     """Another report, or the user, gave it as a ratio."""
-    return earlier.kind is Kind.SPLIT and event.day - earlier.day <= _SAME_SPLIT_WITHIN
+    return position.split_on is not None and event.day - position.split_on <= _SAME_SPLIT_WITHIN
 
 
 def _is_usual(old: Decimal, new: Decimal) -> bool:
@@ -87,4 +93,4 @@ def transfer_out(inventory: Inventory, event: Activity) -> None:
     position = inventory.position(event.instrument)
     if position and position.side != event.side:
         moved = total(lot.parcel.quantity for lot in inventory.remove(position, event.quantity))
-        inventory.record(position, Step(event, position.instrument, event.side * moved, None, ZERO))
+        _record(inventory, position, Step(event, position.instrument, event.side * moved, None, ZERO))

@@ -8,10 +8,10 @@ from decimal import Decimal
 from functools import cached_property
 
 from . import assignments, cancellations, corporate_actions, deliveries
-from .activity import CLOSE, FILL, SELL, Activity, Kind, in_order
+from .activity import BUY, CLOSE, FILL, SELL, Activity, Kind, in_order
 from .inventory import Inventory, MissingHistory
 from .money import ZERO, total
-from .positions import Match, Parcel, Position
+from .positions import Match, Parcel, Position, Step
 from .round_trips import RoundTrip
 from .trades import Trade, assemble
 
@@ -46,15 +46,16 @@ def build(activities: Iterable[Activity], replay: Replay = lambda fill, value: Z
 
     `replay` prices a fill again; that cost follows the fill through its matches as the recorded one does.
     """
-    groups: dict[tuple[str, str], list[Activity]] = defaultdict(list)
+    groups: dict[str, dict[str, list[Activity]]] = defaultdict(lambda: defaultdict(list))
     for activity in activities:
-        groups[activity.account, activity.instrument.currency].append(activity)
+        groups[activity.account][activity.instrument.currency].append(activity)
     ledger = Ledger()
-    for _, group in sorted(groups.items()):
-        inventory = _Matcher(in_order(cancellations.apply(group)), replay).run()
-        ledger.trades += assemble(inventory.history, inventory.round_trips)
-        ledger.round_trips += inventory.round_trips
-        ledger.missing += inventory.missing
+    for _, currencies in sorted(groups.items()):
+        for _, group in sorted(currencies.items()):
+            inventory = _Matcher(in_order(cancellations.apply(group)), replay).run()
+            ledger.trades += assemble(inventory)
+            ledger.round_trips += inventory.round_trips
+            ledger.missing += inventory.missing
     return ledger
 
 
@@ -80,13 +81,13 @@ class _Matcher:
         return following
 
     def run(self) -> Inventory:
-        activities, inventory = self._activities, self._inventory
+        activities, inventory, replay = self._activities, self._inventory, self._replay
         exchanges = deliveries.schedule(activities)
         for activity in activities:
             kind = activity.kind
             if kind is FILL:
                 value = activity.value
-                self._trade(activity, activity.order, value, self._replay(activity, value))
+                self._trade(activity, activity.order, value, replay(activity, value))
             elif kind is Kind.TRANSFER and activity.effect == CLOSE:
                 corporate_actions.transfer_out(inventory, activity)
             elif kind is Kind.TRANSFER:
@@ -112,16 +113,18 @@ class _Matcher:
             inventory.close(held, fill, parcel, fill.price)
             if not parcel.quantity:
                 return
+            held = None
         if fill.effect == CLOSE and not (parcel.quantity < fill.quantity and self._went_through_zero(fill)):
             inventory.missing.append(MissingHistory(fill, instrument, side, parcel.quantity))
             return
-        trip = self._trips.get(order)
-        trip = inventory.open(fill, instrument, side, parcel, fill.price, trip if trip and trip.open_lots else None)
-        self._trips[order] = trip
+        position = held or inventory.ensure_position(fill, instrument, side, fill.position_id)
+        change = parcel.quantity if side == BUY else -parcel.quantity
+        step, trip = Step(fill, instrument, change, fill.price, parcel.cost), self._trips.get(order)
+        trip = self._trips[order] = inventory.open(position, step, parcel, trip if trip and trip.open_lots else None)
         if side != SELL:
             trip.add_leg(instrument, parcel.quantity, parcel.value)
             return
-        trip.add_leg(instrument, -parcel.quantity, -parcel.value)
+        trip.add_leg(instrument, change, -parcel.value)
         if instrument.right:
             trip.covered = inventory.cover(instrument) >= -trip.legs[instrument.key].quantity
 

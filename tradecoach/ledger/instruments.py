@@ -56,7 +56,7 @@ class Instrument(Struct, frozen=True, cache_hash=True, gc=False):
     @property
     def term(self) -> str:
         """Equal for options that expire together, also where only the exchange's series code is known."""
-        return self.expiry.isoformat() if self.expiry else self.symbol.rpartition(" ")[0]
+        return _iso(self.expiry) if self.expiry else self.symbol.rpartition(" ")[0]
 
     @property
     def label(self) -> str:
@@ -66,6 +66,9 @@ class Instrument(Struct, frozen=True, cache_hash=True, gc=False):
         right = "call" if self.right == CALL else "put"
         when = _spoken(self.expiry) if self.expiry else self.term.rpartition(" ")[2]
         return f"{self.underlying} {when} {plain(self.strike)} {right}"
+
+
+_iso = lru_cache(maxsize=4096)(date.isoformat)
 
 
 @lru_cache(maxsize=4096)

@@ -1,15 +1,18 @@
 """One account's open positions, and the few operations that every fill and event comes down to."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable
 from decimal import Decimal
 from typing import NamedTuple
 
 from .activity import BUY, Activity
-from .instruments import CALL, Asset, Instrument
-from .money import ZERO, total
+from .instruments import CALL, OPTION, SHARE, Instrument
+from .money import ZERO
 from .positions import Lot, Match, Parcel, Position, Step
 from .round_trips import RoundTrip
+
+# Even an empty deque takes some 700 bytes, so closed positions share one.
+_NO_LOTS: deque[Lot] = deque(maxlen=0)
 
 
 class MissingHistory(NamedTuple):
@@ -23,7 +26,8 @@ class MissingHistory(NamedTuple):
 
 class Inventory:
     def __init__(self) -> None:
-        self.history: list[tuple[Position, Step]] = []
+        self.history: list[tuple[Position, Step]] = []  # in the order it happened
+        self.all_positions: list[Position] = []  # closed ones too, in the order they were opened
         self.round_trips: list[RoundTrip] = []
         self.missing: list[MissingHistory] = []
         self._open: dict[str, dict[str, Position]] = defaultdict(dict)  # by underlying, then instrument and id
@@ -34,30 +38,41 @@ class Inventory:
     def positions(self, underlying: str) -> Iterable[Position]:
         return self._open[underlying].values()
 
-    def ensure_position(self, instrument: Instrument, side: int, position_id: str = "") -> Position:
+    def ensure_position(self, entry: Activity, instrument: Instrument, side: int, position_id: str = "") -> Position:
         positions, key = self._open[instrument.underlying], instrument.key + position_id
         if (position := positions.get(key)) is None:
-            position = positions[key] = Position(instrument, side, position_id)
+            position = positions[key] = Position(entry, instrument, side, position_id)
+            self.all_positions.append(position)
         return position
 
-    def record(self, position: Position, step: Step) -> None:
-        position.steps.append(step)
-        self.history.append((position, step))
-
     def remove(self, position: Position, quantity: Decimal) -> list[Lot]:
-        lots = position.remove(quantity)
+        """Take up to `quantity` from the oldest lots, and match it with nothing."""
+        lots = []
+        while quantity and position.lots:
+            lots.append(lot := position.pop(quantity))
+            quantity -= lot.parcel.quantity
         if not position.lots:
-            del self._open[position.instrument.underlying][position.instrument.key + position.position_id]
+            self._forget(position)
         return lots
 
+    def _forget(self, position: Position) -> None:
+        del self._open[position.instrument.underlying][position.instrument.key + position.position_id]
+        position.lots = _NO_LOTS
+
     def close(self, position: Position, exit_: Activity, parcel: Parcel, price: Decimal) -> list[Lot]:
-        """Match as much of `parcel` as the position holds against its oldest lots."""
+        """Match as much of `parcel` as the position holds against its oldest lots.
+
+        The rest stays in `parcel`. Once that has no quantity left, its money means nothing.
+        """
         quantity = cost = pnl = ZERO
-        lots = self.remove(position, parcel.quantity)
-        instrument, long = position.instrument, position.side == BUY
-        for lot in lots:
+        instrument, long, lots = position.instrument, position.side == BUY, []
+        while parcel.quantity and position.lots:
+            lot = position.pop(parcel.quantity)
             opened = lot.parcel
-            closing = parcel.take(opened.quantity)
+            if opened.quantity == parcel.quantity:
+                closing, parcel.quantity = parcel, ZERO
+            else:
+                closing = parcel.take(opened.quantity)
             if exit_.position_id:
                 gross = exit_.gain_over(lot.entry, opened.quantity)
             else:
@@ -68,40 +83,38 @@ class Inventory:
             )
             position.matches.append(match)
             lot.trip.matches.append(match)
+            lots.append(lot)
             quantity += opened.quantity
             cost += closing.cost
             pnl += gross - costs
-        self.record(position, Step(exit_, instrument, -quantity if long else quantity, price, cost, pnl))
+        if not position.lots:
+            self._forget(position)
+        self.history.append((position, Step(exit_, instrument, -quantity if long else quantity, price, cost, pnl)))
         return lots
 
-    def open(
-        self, entry: Activity, instrument: Instrument, side: int, parcel: Parcel, price: Decimal, trip: RoundTrip | None
-    ) -> RoundTrip:
-        """Add a lot to `trip`, or to a new round-trip, and return that."""
-        position = self.ensure_position(instrument, side, entry.position_id)
+    def open(self, position: Position, step: Step, parcel: Parcel, trip: RoundTrip | None) -> RoundTrip:
+        """Add the step's lot to `trip`, or to a new round-trip, and return that."""
         if trip is None:
-            trip = RoundTrip(entry, position)
+            trip = RoundTrip(step.activity, position)
             self.round_trips.append(trip)
-        else:
+        elif trip.position is not position:
             trip.position.link(position)
-        position.add(Lot(entry, trip, parcel))
-        self.record(
-            position, Step(entry, instrument, parcel.quantity if side == BUY else -parcel.quantity, price, parcel.cost)
-        )
+        position.add(Lot(step.activity, trip, parcel))
+        self.history.append((position, step))
         return trip
 
     def cover(self, short: Instrument) -> Decimal:
         """How many contracts of a short option the account's long positions would cover."""
-        return total(
-            position.quantity * position.instrument.multiplier / short.multiplier
-            for position in self.positions(short.underlying)
-            if position.side == BUY and _covers(position.instrument, short)
-        )
+        contracts = ZERO
+        for position in self.positions(short.underlying):
+            if position.side == BUY and _covers(position.instrument, short):
+                contracts += position.quantity * position.instrument.multiplier / short.multiplier
+        return contracts
 
 
 def _covers(held: Instrument, short: Instrument) -> bool:
-    if held.asset is Asset.SHARE:
-        return short.asset is Asset.OPTION and short.right == CALL
+    if held.asset is SHARE:
+        return short.asset is OPTION and short.right == CALL
     if held.asset is not short.asset or held.right != short.right:
         return False
     return held.expiry >= short.expiry if held.expiry and short.expiry else held.term == short.term

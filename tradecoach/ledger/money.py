@@ -22,7 +22,7 @@ def total(amounts: Iterable[Decimal]) -> Decimal:
 
 
 def pro_rata(amount: Decimal, part: Decimal, whole: Decimal) -> Decimal:
-    return (amount * part / whole).quantize(GRAIN, None, _WIDE) if amount else ZERO
+    return _WIDE.quantize(amount * part / whole, GRAIN) if amount else ZERO
 
 
 def to_grains(amount: Decimal) -> int:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
+from datetime import date
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
@@ -31,17 +32,14 @@ class Parcel(Struct, eq=False, gc=False):
             part = Parcel(whole, self.value, self.cost, self.replayed)
             self.quantity = self.value = self.cost = self.replayed = ZERO
             return part
-        part = Parcel(
-            quantity,
-            pro_rata(self.value, quantity, whole),
-            pro_rata(self.cost, quantity, whole),
-            pro_rata(self.replayed, quantity, whole),
-        )
-        self.quantity -= quantity
-        self.value -= part.value
-        self.cost -= part.cost
-        self.replayed -= part.replayed
-        return part
+        value = pro_rata(self.value, quantity, whole)
+        cost = pro_rata(self.cost, quantity, whole)
+        replayed = pro_rata(self.replayed, quantity, whole)
+        self.quantity = whole - quantity
+        self.value -= value
+        self.cost -= cost
+        self.replayed -= replayed
+        return Parcel(quantity, value, cost, replayed)
 
 
 class Lot(Struct):
@@ -80,13 +78,14 @@ class Step(Struct, gc=False):
 class Position(Struct, eq=False):
     """One instrument from flat to flat. Linked positions make one trade."""
 
+    entry: Activity
     instrument: Instrument
     side: int
     position_id: str = ""  # the broker's, where it keeps positions in one instrument apart
     quantity: Decimal = ZERO
     lots: deque[Lot] = field(default_factory=deque)
-    steps: list[Step] = field(default_factory=list)
     matches: list[Match] = field(default_factory=list)
+    split_on: date | None = None  # the latest day of a split that was given as a ratio
     _leader: Position | None = None
 
     def add(self, lot: Lot) -> None:
@@ -94,20 +93,16 @@ class Position(Struct, eq=False):
         self.quantity += lot.parcel.quantity
         lot.trip.open_lots += 1
 
-    def remove(self, quantity: Decimal) -> list[Lot]:
-        """Take up to `quantity` from the oldest lots."""
-        removed, lots = [], self.lots
-        while quantity and lots:
-            lot = lots[0]
-            if quantity < lot.parcel.quantity:
-                lot = Lot(lot.entry, lot.trip, lot.parcel.take(quantity))
-            else:
-                lots.popleft()
-                lot.trip.open_lots -= 1
-            quantity -= lot.parcel.quantity
-            self.quantity -= lot.parcel.quantity
-            removed.append(lot)
-        return removed
+    def pop(self, quantity: Decimal) -> Lot:
+        """Take the oldest lot, or `quantity` of it if it has more."""
+        lot = self.lots[0]
+        if quantity < lot.parcel.quantity:
+            lot = Lot(lot.entry, lot.trip, lot.parcel.take(quantity))
+        else:
+            self.lots.popleft()
+            lot.trip.open_lots -= 1
+        self.quantity -= lot.parcel.quantity
+        return lot
 
     def leader(self) -> Position:
         """The one position that stands for all those linked with this one."""

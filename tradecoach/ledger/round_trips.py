@@ -92,35 +92,40 @@ class RoundTrip(Struct, eq=False):
         if len(self.legs) != 1:
             return None
         (leg,), held = self.legs.values(), self.matches[0].instrument
+        if held.asset is not leg.instrument.asset:
+            return None
         side, is_share, matches = 1 if leg.quantity > ZERO else -1, held.asset is SHARE, []
         for match in self.matches:
-            if match.instrument.key != held.key or held.asset is not leg.instrument.asset:
+            if match.instrument.key != held.key:
                 return None
-            matches.append(_match_facts(match, side, is_share and (self.assigned or self.converted)))
+            entry, exit_, units = match.entry, match.exit, match.quantity * match.instrument.multiplier
+            if exit_.rate is not None:
+                units *= exit_.rate
+            facts = MatchFacts(trading_day(entry), trading_day(exit_), entry.price, exit_.price, units, ONE)
+            if is_share and (self.assigned or self.converted):
+                facts = _in_entry_terms(facts, match, side)
+            matches.append(facts)
         return PathFacts(held.symbol, is_share, side, matches)
 
 
-def _match_facts(match: Match, side: int, changed_shares: bool) -> MatchFacts:
-    entry, exit_ = match.entry, match.exit
-    entry_price, exit_price = entry.price, exit_.price
-    units, split = match.quantity * match.instrument.multiplier, ONE
-    if exit_.rate is not None:
-        units *= exit_.rate
-    if changed_shares:  # those that an option's own row delivered moved at its strike
-        entry_price, exit_price = entry.instrument.strike or entry_price, exit_.instrument.strike or exit_price
-    if changed_shares and entry.rate is None and exit_.rate is None:
+def _in_entry_terms(facts: MatchFacts, match: Match, side: int) -> MatchFacts:
+    """For shares that a delivery or a split touched. Those that an option's own row delivered moved at its strike."""
+    entry, exit_, units, split = match.entry, match.exit, facts.units, ONE
+    entry_price, exit_price = entry.instrument.strike or entry.price, exit_.instrument.strike or exit_.price
+    if entry.rate is None and exit_.rate is None:
         paid = exit_price * units - side * match.gross
         if paid > 0 and entry_price > 0 and abs(entry_price * units - paid) > _NOISE * paid:
             split = entry_price * units / paid
             exit_price, units = exit_price * split, units / split
-    return MatchFacts(trading_day(entry), trading_day(exit_), entry_price, exit_price, units, split)
+    return MatchFacts(facts.opened_on, facts.closed_on, entry_price, exit_price, units, split)
 
 
 def trading_day(activity: Activity) -> date:
     """New York's afternoon is already tomorrow on a statement from Asia."""
-    hour = activity.time.hour
-    if hour < 8 or activity.precision is DAY or activity.instrument.currency != "USD":
+    day = activity.time.date()
+    if day == activity.day or activity.precision is DAY or activity.instrument.currency != "USD":
         return activity.day
     # From 04:00 to 19:00 there, which only at either end depends on the season.
-    is_daytime = 8 < hour < 23 or 4 <= activity.time.astimezone(_NEW_YORK).hour < 19
-    return activity.time.date() if is_daytime else activity.day
+    hour = activity.time.hour
+    is_daytime = 8 < hour < 23 or (hour >= 8 and 4 <= activity.time.astimezone(_NEW_YORK).hour < 19)
+    return day if is_daytime else activity.day

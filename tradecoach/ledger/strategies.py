@@ -11,17 +11,22 @@ OTHER = "other spread"
 
 def classify(order: Iterable[Leg]) -> str:
     """The order's option strategy, or an empty string if it has no option."""
-    legs = [leg for leg in order if leg.quantity]
-    options = sorted((leg for leg in legs if leg.instrument.is_option), key=lambda leg: leg.instrument.strike or ZERO)
+    options: list[Leg] = []
+    others: list[Leg] = []
+    for leg in order:
+        if leg.quantity:
+            (options if leg.instrument.right else others).append(leg)
     if not options:
         return ""
-    if len(options) < len(legs):
-        return "covered call" if _is_covered_call(legs, options) else OTHER
+    if others:
+        return "covered call" if len(options) == len(others) == 1 and _is_covered_call(*options, *others) else OTHER
     if len(options) == 1:
         direction = "long" if options[0].quantity > 0 else "short"
         return f"{direction} {'call' if options[0].instrument.right == CALL else 'put'}"
-    if len({leg.instrument.underlying for leg in options}) > 1:
-        return OTHER
+    for leg in options:
+        if leg.instrument.underlying != options[0].instrument.underlying:
+            return OTHER
+    options.sort(key=lambda leg: leg.instrument.strike or ZERO)
     if len(options) == 2:
         return _two_legs(*options)
     if len({leg.instrument.term for leg in options}) > 1:
@@ -29,14 +34,9 @@ def classify(order: Iterable[Leg]) -> str:
     return _wings(options)
 
 
-def _is_covered_call(legs: list[Leg], options: list[Leg]) -> bool:
-    call = options[0]
-    return (
-        len(legs) == 2
-        and call.instrument.right == CALL
-        and call.quantity < 0
-        and any(leg.instrument.asset is Asset.SHARE and leg.quantity > 0 for leg in legs)
-    )
+def _is_covered_call(call: Leg, cover: Leg) -> bool:
+    is_short_call = call.instrument.right == CALL and call.quantity < 0
+    return is_short_call and cover.instrument.asset is Asset.SHARE and cover.quantity > 0
 
 
 def _two_legs(low: Leg, high: Leg) -> str:

@@ -7,6 +7,7 @@ from msgspec import Struct, field
 
 from .activity import DAY, FILL, Activity, hold
 from .facts import TradeFacts
+from .inventory import Inventory
 from .money import ZERO, total
 from .notes import Note, combine
 from .positions import Match, Position, Step
@@ -59,7 +60,10 @@ class Trade(Struct, eq=False):
 
     @property
     def note(self) -> Note | None:
-        return combine([activity.note for activity in self.activities if activity.note])
+        for activity in self.activities:
+            if activity.note:
+                return combine(row.note for row in self.activities)
+        return None
 
     def facts(self) -> TradeFacts:
         gross = cost = replayed = ZERO
@@ -67,31 +71,45 @@ class Trade(Struct, eq=False):
             gross += match.gross
             cost += match.cost
             replayed += match.replayed
-        entry, exit_ = self.entry, self.exit
-        date_only = entry.precision is DAY or exit_.precision is DAY
-        underlying, strategy = entry.instrument.underlying, self.option_strategy
-        return TradeFacts(underlying, strategy, gross, gross - cost, replayed, hold(entry, exit_), date_only, self.note)
+        entry, exit_ = self.steps[0].activity, self.steps[-1].activity
+        return TradeFacts(
+            entry.instrument.underlying,
+            self.option_strategy,
+            gross,
+            gross - cost,
+            replayed,
+            hold(entry, exit_),
+            entry.precision is DAY or exit_.precision is DAY,
+            self.note,
+        )
 
 
-def assemble(history: list[tuple[Position, Step]], round_trips: list[RoundTrip]) -> list[Trade]:
-    """Gather one account's steps, given in the order they happened, into trades."""
-    _link_orders(history)
-    trades: dict[Position, Trade] = {}
-    owners: dict[Activity, Trade] = {}
-    for position, step in history:
+def assemble(inventory: Inventory) -> list[Trade]:
+    """Gather one account's positions and steps into trades."""
+    _link_orders(inventory.history)
+    trades: list[Trade] = []
+    trade_of: dict[Position, Trade] = {}
+    for position in inventory.all_positions:
         leader = position.leader()
-        if (trade := trades.get(leader)) is None:
-            trade = trades[leader] = Trade()
-        if step is position.steps[0]:
-            trade.positions.append(position)
-            trade.matches += position.matches
+        if (trade := trade_of.get(leader)) is None:
+            trade = trade_of[leader] = Trade()
+            trades.append(trade)
+        trade_of[position] = trade
+        trade.positions.append(position)
+        trade.matches.extend(position.matches)
+    owned: list[Activity] = []
+    latest = None
+    for position, step in inventory.history:
+        # An activity's steps follow one another, and the last of them says whose it is.
+        if step.activity is latest:
+            owned.pop()
+        trade = trade_of[position]
         trade.steps.append(step)
-        owners[step.activity] = trade
-    for activity, trade in owners.items():
-        trade.activities.append(activity)
-    for trip in round_trips:
-        trades[trip.position.leader()].round_trips.append(trip)
-    return list(trades.values())
+        owned, latest = trade.activities, step.activity
+        owned.append(latest)
+    for trip in inventory.round_trips:
+        trade_of[trip.position].round_trips.append(trip)
+    return trades
 
 
 def _link_orders(history: list[tuple[Position, Step]]) -> None:
@@ -99,11 +117,15 @@ def _link_orders(history: list[tuple[Position, Step]]) -> None:
     several: dict[object, dict[Position, None]] = {}
     for position, step in history:
         if step.activity.kind is FILL:
-            order = step.activity.order
+            order = step.activity.order_id or step.activity.order  # spares most fills the call
             if (earlier := first.setdefault(order, position)) is not position:
                 several.setdefault(order, {earlier: None})[position] = None
     for order, positions in several.items():
-        _link_legs(order, list(positions))
+        leader = first[order].leader()
+        for position in positions:
+            if position.leader() is not leader:  # else they were linked as they opened
+                _link_legs(order, list(positions))
+                break
 
 
 def _link_legs(order: object, positions: list[Position]) -> None:
@@ -114,6 +136,6 @@ def _link_legs(order: object, positions: list[Position]) -> None:
     last = max(map(len, by_instrument.values())) - 1
     phases: dict[int, Position] = {}
     for turns in by_instrument.values():
-        opened_here = turns[0].steps[0].activity.order == order
+        opened_here = turns[0].entry.order == order
         for phase, position in enumerate(turns, start=last if len(turns) == 1 and opened_here else 0):
             phases.setdefault(phase, position).link(position)
