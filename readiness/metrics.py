@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from tradecoach.ledger.activity import SAME_DAY_HOLD, Activity
 from tradecoach.ledger.facts import TradeFacts
 from tradecoach.ledger.futures import CONTRACTS, MICROS
-from tradecoach.ledger.instruments import SHARE, Asset
+from tradecoach.ledger.instruments import Asset
 from tradecoach.ledger.medians import middle
 from tradecoach.ledger.money import GRAIN, ONE, ZERO, cents, shown_ratio, shown_score
 from tradecoach.ledger.notes import Note
@@ -56,7 +56,7 @@ def replayed_cost(fill: Activity, value: Decimal | None = None) -> Decimal:
 
 def replayed_parts(fill: Activity, value: Decimal | None = None) -> tuple[Decimal, Decimal]:
     asset, quantity, value = fill.instrument.asset, fill.quantity, (value or fill.value).copy_abs()
-    if asset is SHARE:
+    if asset == "share":
         commission, slippage = SHARE_COMMISSION * quantity, SHARE_SLIPPAGE * value
         if commission > SHARE_COMMISSION_CAP:
             commission = SHARE_COMMISSION_CAP
