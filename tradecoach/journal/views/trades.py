@@ -87,7 +87,7 @@ def tag_trades(request: HttpRequest) -> HttpResponse:
         data, chosen = form.cleaned_data, selection.trades
         if not data["everything"]:
             keys = [key for key in request.POST.getlist("trade") if re.fullmatch(entries.KEY_PATTERN, key)]
-            chosen = Trade.objects.of(book).filter(key__in=keys)
+            chosen = Trade.objects.of(book).with_keys(keys)
         count = tagging.retag(book, chosen, data["tags"], remove=data["action"] == "remove")
         messages.success(request, f"Changed the tags of {count:,} trade{'s' * (count != 1)}.")
     except ValidationError as error:
