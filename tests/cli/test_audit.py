@@ -99,3 +99,10 @@ def test_an_unknown_tables_columns_are_named_by_flags(run, tmp_path):
     (path := tmp_path / "odd.csv").write_text("Date,Ticker,Side,Qty,Each\n2024-03-01,KO,buy,1,60\n")
     assert "--column FIELD=HEADER" in run("read", path).err
     assert run("read", path, "--column", "price=Each").status == 0
+
+
+def test_a_fill_that_a_later_file_reprices_is_warned_of_once(run, tmp_path):
+    for name, price in zip("abc", (60, 61, 61), strict=True):
+        (tmp_path / f"{name}.csv").write_bytes(csv(f"2024-03-01 10:00:00,KO,buy,1,{price}"))
+    [warning] = run("audit", *sorted(tmp_path.iterdir())).err.splitlines()
+    assert "b.csv: Line 2 has a buy of 1 at 61 in KO on 2024-03-01. Another statement has it at 60" in warning

@@ -206,6 +206,16 @@ def test_known_fills_with_other_costs_are_mentioned(trader):
     assert "other commissions" in trader.upload(csv("2024-03-04,KO,buy,10,60,5"))["notices"][-1]
 
 
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_a_repriced_fill_is_mentioned_unless_the_trader_has_mended_it(trader, is_edited):
+    trader.upload(csv(BUY + SELL))
+    if is_edited:
+        edit(trader, 0, price="59")
+    notices = trader.upload(csv(BUY.replace(",60", ",59") + SELL))["notices"]
+    assert any("at 60 instead" in notice for notice in notices) != is_edited
+    assert Trade.objects.get().status == ("closed" if is_edited else "open")
+
+
 def test_a_typed_split_and_an_account_left_out_show_in_the_counts(trader):
     trader.upload(csv(BUY + SELL), account := trader.account())
     trader.send("/trades/new-split/", {"account": account, "symbol": "KO", "day": "2024-03-05", "new": 2, "old": 1})

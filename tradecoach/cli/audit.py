@@ -3,7 +3,8 @@
 import json
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
 from decimal import Decimal
 from functools import cache
 from pathlib import Path
@@ -12,13 +13,15 @@ from typing import Any
 from leaks import coach, paths
 from leaks.detectors import DETECTORS
 from readiness import metrics
+from tradecoach.ledger import conflicts
 from tradecoach.ledger.activity import Activity
-from tradecoach.ledger.duplicates import shifted_overlap
+from tradecoach.ledger.duplicates import merge, shared, shifted_overlap
 from tradecoach.ledger.fifo import Ledger
 from tradecoach.ledger.money import plain
 from tradecoach.prices import files as price_files
 from tradecoach.prices.bars import PriceError, Series, symbol_key
 from tradecoach.reports import audit, chance
+from tradecoach.statements import Statement
 from tradecoach.statements.accounts import sources_by_account
 
 from .errors import CommandError
@@ -44,7 +47,7 @@ def run(options: Namespace) -> None:
     ]
     warnings = [f"{p['file']}: line {p['line']} was left out. {p['message']}" for p in result["problems"]]
     warnings += dict.fromkeys(notice for statement in statements for notice in statement.notices)
-    warnings += _doubts(accounts)
+    warnings += _doubts(accounts, named)
     if others := [name for name in ledgers if name != currency]:
         warnings.append(f"Trades in {', '.join(others)} are not in these figures. See them with --currency.")
     warnings += _uncovered(result["price_coverage"]) if prices else []
@@ -90,7 +93,7 @@ def _uncovered(coverage: dict[str, Any]) -> Iterator[str]:
         yield f"Round-trips with no price path: {group['round_trips']:,}. {group['reason']} {symbols}".rstrip()
 
 
-def _doubts(accounts: dict[str, list[list[Activity]]]) -> Iterator[str]:
+def _doubts(accounts: dict[str, list[list[Activity]]], named: Sequence[tuple[str, Statement]]) -> Iterator[str]:
     for sources in accounts.values():
         for index in range(1, len(sources)):
             earlier = [row for source in sources[:index] for row in source]
@@ -99,6 +102,15 @@ def _doubts(accounts: dict[str, list[list[Activity]]]) -> Iterator[str]:
                     f"{shifted.fills:,} fills are in two files but {abs(shifted.hours):g} hours apart, and "
                     "were counted twice. If the files differ in time zone, give the right one with --timezone."
                 )
+            elif disputed := _disputed(sources[:index], sources[index]):
+                name = next(name for name, statement in named if disputed[0].stated in statement.activities)
+                yield from (f"{name}: {words}" for words in conflicts.in_words(disputed))
+
+
+def _disputed(earlier: list[list[Activity]], source: list[Activity]) -> list[conflicts.Conflict]:
+    days = {day + timedelta(by) for day in {row.day for row in source} for by in (-1, 0, 1)}
+    known = merge([[row for row in rows if row.day in days] for rows in earlier]).activities
+    return conflicts.find(known, source, shared(known, source)) if known else []
 
 
 def _gaps(ledger: Ledger) -> Iterator[str]:

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from .activity import FILL, Activity, chronological
 from .money import ZERO, total
 from .notes import combine
-from .pairing import identity, overlap
+from .pairing import Pair, identity, overlap
 
 Source = Sequence[Activity]  # what one file holds for one account
 
@@ -73,13 +73,13 @@ def _contest(sources: Sequence[Source]) -> Callable[[Activity], bool]:
 
 def already_known(known: Source, source: Source) -> set[Activity]:
     """The rows of `source` that `known` already accounts for."""
+    return {row for _, new in shared(known, source) for row in new}
+
+
+def shared(known: Source, source: Source) -> list[Pair]:
+    """Each is some rows of `known`, and the rows of `source` that are the same fill or event."""
     held = _by_instrument(known)
-    return {
-        row
-        for key, rows in _by_instrument(source).items()
-        for _, new in overlap(held.get(key, []), rows)
-        for row in new
-    }
+    return [pair for key, rows in _by_instrument(source).items() for pair in overlap(held.get(key, []), rows)]
 
 
 def shifted_overlap(known: Source, source: Source) -> Shifted | None:

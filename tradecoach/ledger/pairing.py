@@ -19,7 +19,7 @@ def _precision(row: Activity) -> Precision:
     return row.precision if row.kind is FILL else Precision.DAY
 
 
-def _differ_by_id(one: Activity, other: Activity) -> bool:
+def differ_by_id(one: Activity, other: Activity) -> bool:
     """Ids read `scheme:number`. Only those of one scheme can tell two executions apart; failing them, positions do."""
     scheme = one.execution_id.partition(":")[0]
     if scheme and scheme == other.execution_id.partition(":")[0]:
@@ -27,7 +27,7 @@ def _differ_by_id(one: Activity, other: Activity) -> bool:
     return bool(one.position_id and other.position_id) and one.position_id != other.position_id
 
 
-_Pair = tuple[list[Activity], list[Activity]]
+Pair = tuple[list[Activity], list[Activity]]
 _Key = Callable[[Activity], object]
 
 # Each way for two rows to be one, surest first, with the precision that at least one of them must have.
@@ -47,14 +47,14 @@ def _marks(rows: list[Activity]) -> set[object]:
     return set(chain.from_iterable(marks)) - {""}
 
 
-def overlap(known: list[Activity], rows: list[Activity]) -> list[_Pair]:
+def overlap(known: list[Activity], rows: list[Activity]) -> list[Pair]:
     """Pair rows with known ones. Each is used once, so twins count as often as either side has them."""
-    pairs: list[_Pair] = []
+    pairs: list[Pair] = []
     if not known or not rows or _marks(known).isdisjoint(_marks(rows)):
         return pairs
     old, new = dict.fromkeys(known), dict.fromkeys(rows)
 
-    def claim(found: Iterable[_Pair]) -> None:
+    def claim(found: Iterable[Pair]) -> None:
         for pair in list(found):
             pairs.append(pair)
             for side, group in zip((old, new), pair, strict=True):
@@ -75,14 +75,14 @@ def overlap(known: list[Activity], rows: list[Activity]) -> list[_Pair]:
     return pairs
 
 
-def _alike(known: Iterable[Activity], rows: Iterable[Activity], key: _Key) -> Iterator[_Pair]:
+def _alike(known: Iterable[Activity], rows: Iterable[Activity], key: _Key) -> Iterator[Pair]:
     waiting: dict[object, deque[Activity]] = defaultdict(deque)
     for row in known:
         if value := key(row):
             waiting[value].append(row)
     for row in rows:
         candidates = waiting.get(key(row), deque())
-        if twin := next((other for other in candidates if not _differ_by_id(row, other)), None):
+        if twin := next((other for other in candidates if not differ_by_id(row, other)), None):
             candidates.remove(twin)
             yield [twin], [row]
 
@@ -97,9 +97,9 @@ def _instant(row: Activity) -> object:
     return _precision(row) is not Precision.DAY and (row.time, row.side, row.price, row.position_id)
 
 
-def _equal_totals(known: Iterable[Activity], rows: Iterable[Activity], key: _Key) -> Iterator[_Pair]:
+def _equal_totals(known: Iterable[Activity], rows: Iterable[Activity], key: _Key) -> Iterator[Pair]:
     """The same quantity and value under one key, where just one side names its executions."""
-    groups: dict[object, _Pair] = defaultdict(lambda: ([], []))
+    groups: dict[object, Pair] = defaultdict(lambda: ([], []))
     for side, source in enumerate((known, rows)):
         for row in source:
             if value := key(row):

@@ -9,9 +9,9 @@ from functools import cached_property
 from django.core.files.base import ContentFile
 
 from tradecoach.jobs.queue import Saving
-from tradecoach.ledger import instruments
+from tradecoach.ledger import conflicts, instruments
 from tradecoach.ledger.activity import FILL, Activity
-from tradecoach.ledger.duplicates import Shifted, already_known, merge, shifted_overlap
+from tradecoach.ledger.duplicates import Shifted, merge, shared, shifted_overlap
 from tradecoach.ledger.money import cents, total
 from tradecoach.statements import Statement, StatementError
 
@@ -33,6 +33,7 @@ class _Part:
     counted: list[Activity] = field(default_factory=list)  # without those that the file itself cancels
     known: set[Activity] = field(default_factory=set)
     other_costs: bool = False  # those were stored with costs that differ from this file's
+    disputed: list[conflicts.Conflict] = field(default_factory=list)
 
     @cached_property
     def traded(self) -> set[instruments.Instrument]:
@@ -112,8 +113,8 @@ def _compare(part: _Part, overlap: str | None) -> Shifted | None:
     days, margin = {row.day for row in part.activities}, timedelta(days=3)
     starts = dict.fromkeys({one.underlying for one in part.traded}, min(days) - margin)
     stored = rows.load(part.account, None, starts, max(days) + margin)
-    known = merge(list(stored.sources.values())).activities
-    if not known:
+    merged = merge(list(stored.sources.values()))
+    if not (known := merged.activities):
         return None
     if overlap != "different" and (shifted := shifted_overlap(known, part.activities)):
         if overlap != "same":
@@ -121,9 +122,13 @@ def _compare(part: _Part, overlap: str | None) -> Shifted | None:
         for activity in part.activities:
             if not activity.date_only:
                 activity.time -= shifted.by
-    part.known = already_known(known, part.activities)
+    pairs = shared(known, part.activities)
+    part.known = {row for _, new in pairs for row in new}
     if stated := cents(total(row.cost for row in part.known)):
-        part.other_costs = cents(total(row.cost for row in already_known(part.activities, known))) not in (0, stated)
+        part.other_costs = cents(total(row.cost for old, _ in pairs for row in old)) not in (0, stated)
+    changed = {void.key for void in stored.voids.values()}  # the user has had the last word on these
+    changed |= {winner.key for row, winner in merged.duplicates.items() if row.key in changed}
+    part.disputed = [one for one in conflicts.find(known, part.activities, pairs) if one.known.key not in changed]
     return None
 
 
@@ -178,6 +183,7 @@ def _take_corrections(part: _Part) -> None:
             if any(getattr(row, name) != value for name, value in figures.items()):
                 SourceRow.objects.filter(pk=row.pk).update(**figures)
     part.other_costs = False
+    part.disputed = [one for one in part.disputed if one.counts_twice]
 
 
 def _warnings(upload: Import, part: _Part) -> Iterator[str]:
@@ -186,6 +192,7 @@ def _warnings(upload: Import, part: _Part) -> Iterator[str]:
             "Some fills were already known with other commissions or fees, and only one version counts. "
             "If this file corrects an earlier one, undo that earlier import."
         )
+    yield from conflicts.in_words(part.disputed)
     yield from currencies.positions_apart(part.account, part.elsewhere)
     if upload.summary["paper"] and part.account.kind == AccountKind.LIVE:
         yield f"The file says that it is from a simulator, but {part.account.name} is a live account."
