@@ -9,6 +9,7 @@ from tradecoach.ledger.activity import Kind
 
 SCHWAB = b"Date,Action,Symbol,Description,Quantity,Price,Fees & Comm,Amount\n"
 ROBINHOOD = b"Activity Date,Process Date,Settle Date,Instrument,Description,Trans Code,Quantity,Price,Amount\n"
+FIDELITY = b"Run Date,Action,Symbol,Description,Quantity,Price,Amount\n"
 
 
 def history(rows, header=SCHWAB):
@@ -203,3 +204,67 @@ def test_a_cancellation_takes_back_a_fill_of_an_earlier_file():
     earlier = history("04/02/2024,Buy,KO,COCA COLA,10,$60.00,$1.00,-$601.00")
     later = history("04/15/2024 as of 04/02/2024,Cancel Buy,KO,COCA COLA,-10,$60.00,-$1.00,$601.00")
     assert fifo.build(earlier.activities + later.activities).open_positions == []
+
+
+def test_a_split_that_replaces_all_of_the_shares_is_not_read_as_shares_added():
+    assert outcome("""
+        03/20/2024,Sell,WDGT,WIDGET INC,100,$6.00,,$600.00
+        03/11/2024,Stock Split,WDGT,WIDGET INC,100,,,
+        03/11/2024,Stock Split Adj,12345A678,WIDGET INCFORWARD SPLIT,-10,,,
+        03/04/2024,Buy,WDGT,WIDGET INC,10,$50.00,,-$500.00
+    """) == ({"WDGT": "100.00"}, {}, [])
+
+
+def test_a_split_includes_the_shares_that_have_not_settled():
+    rows = """
+        3/20/2024,3/20/2024,3/22/2024,WDGT,Widget,Sell,70,$11.00,$770.00
+        3/11/2024,3/11/2024,3/11/2024,WDGT,Widget,SPL,45,,
+        3/8/2024,3/11/2024,3/12/2024,WDGT,Widget,SPL,18,,
+        3/8/2024,3/8/2024,3/12/2024,WDGT,Widget,Buy,2,$100.00,($200.00)
+        3/4/2024,3/4/2024,3/6/2024,WDGT,Widget,Buy,5,$100.00,($500.00)
+    """
+    assert outcome(rows, ROBINHOOD) == ({"WDGT": "70.00"}, {}, [])
+
+
+def test_the_legs_of_a_renamed_spread_are_not_paired_with_each_other():
+    rows = """
+        3/20/2024,,,NEW,NEW 4/19/2024 Call $10.00,STC,2,$3.00,$600.00
+        3/20/2024,,,NEW,NEW 4/19/2024 Call $20.00,BTC,1,$0.50,($50.00)
+        3/11/2024,,,OLD,OLD 4/19/2024 Call $20.00,OCA,1,,
+        3/11/2024,,,NEW,NEW 4/19/2024 Call $20.00,OCA,1S,,
+        3/11/2024,,,OLD,OLD 4/19/2024 Call $10.00,OCA,2S,,
+        3/11/2024,,,NEW,NEW 4/19/2024 Call $10.00,OCA,2,,
+        3/4/2024,,,OLD,OLD 4/19/2024 Call $20.00,STO,1,$1.00,$100.00
+        3/4/2024,,,OLD,OLD 4/19/2024 Call $10.00,BTO,2,$2.00,($400.00)
+    """
+    assert outcome(rows, ROBINHOOD) == ({"NEW": "250.00"}, {}, [])
+
+
+def test_the_halves_of_a_merger_are_paired_by_their_reference():
+    rows = """
+        03/20/2024,YOU SOLD,GDGT,GADGET CO,-5,30,150
+        03/11/2024,MERGER MER FROM 12345A678#REOR M0012345670001,GDGT,GADGET CO,5,,
+        03/11/2024,MERGER MER PAYOUT #REOR M0012345670000,WDGT,WIDGET INC,-10,,
+        03/04/2024,YOU BOUGHT,WDGT,WIDGET INC,10,10,-100
+    """
+    assert outcome(rows, FIDELITY) == ({"GDGT": "50.00"}, {}, [])
+
+
+def test_a_special_dividend_moves_an_option_to_its_new_strike():
+    rows = """
+        03/13/2024,YOU SOLD CLOSING TRANSACTION,-KO240315P59.75,,-1,2,200
+        03/11/2024,DISTRIBUTION CASH DISTRIBUTION PUT (KO),-KO240315P59.75,,1,,130
+        03/11/2024,DISTRIBUTION CASH DISTRIBUTION PUT (KO),-KO240315P60,,-1,,-120
+        03/04/2024,YOU BOUGHT OPENING TRANSACTION,-KO240315P60,,1,1.5,-150
+    """
+    assert outcome(rows, FIDELITY) == ({"KO": "50.00"}, {}, [])
+
+
+def test_a_coin_is_not_the_fund_that_has_its_symbol():
+    rows = """
+        03/20/2024,You sold 0.01 BITCOIN at $61000.00,BTC,BITCOIN,-0.01,61000,610
+        03/11/2024,You bought 0.01 BITCOIN at $60000.00,BTC,BITCOIN,0.01,60000,-600
+        03/04/2024,YOU BOUGHT A COIN FUND (BTC),BTC,A COIN FUND,10,30,-300
+        1234567.1.0
+    """
+    assert outcome(rows, FIDELITY) == ({"BTCUSD": "10.00"}, {"BTC": 10}, [])

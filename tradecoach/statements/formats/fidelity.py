@@ -3,6 +3,7 @@
 import re
 
 from tradecoach.ledger.activity import BUY, CLOSE, OPEN, SELL
+from tradecoach.ledger.instruments import Asset
 
 from ..collector import Collector, Format
 from ..option_names import option_parts
@@ -36,13 +37,16 @@ ACTIONS = {
     "^in lieu of": Action.SETTLEMENT,
     "^distribution (spin|rights|warrant)|^conversion shares dep": Action.RECEIPT,
     "^distribution (name|symbol)|^(reverse split|merger|name change|tender|redemption|conversion)": Action.CONVERSION,
-    "#reor": Action.CONVERSION,
+    r"#reor|^distribution cash distribution (call|put) \(": Action.CONVERSION,
     "^distribution": Action.SPLIT,
     "^(transfer|journal|received from|delivered to|rollover|conv to|roth conv)": Action.TRANSFER,
 }
 _EFFECTS = {r"OPENING TRANS|SHORT SALE": OPEN, r"CLOSING TRANS|SHORT COVER|^YOU BOUGHT TO COVER": CLOSE}
 _AS_OF = re.compile(r"\bAS OF ([A-Z]{3}-\d\d-\d{4}|\d{4}-\d\d-\d\d|\d\d?[/-]\d\d?[/-]\d{2,4})")
 _NUMBER = re.compile(r"\(([0-9A-Z]{8}\d)\)")
+_REORGANIZATION = re.compile(r"#REOR (\w+)\d{4}\b")  # the last four digits number its rows
+_COINS = re.compile(r"YOU (BOUGHT|SOLD) [\d,.]+ .{1,40} AT \$")
+_DISCLAIMER_NUMBER = re.compile(r"\d{6,}\.\d+\.\d+")
 
 
 def _header(table: Table) -> Line | None:
@@ -62,6 +66,9 @@ def read(table: Table, collector: Collector) -> None:
     assert header is not None
     entries = []
     for row in flat_rows(table, header, _ALIASES, ["price", "amount"], collector):
+        if _DISCLAIMER_NUMBER.fullmatch(row["date"]):
+            collector.ignore(row.line, "A remark or a total, not a trade.")
+            continue
         with collector.reading(row.line):
             row.check_alignment()
             if row["quantity"].isalpha() and len(row["quantity"]) == 3:  # the header is of an older column order
@@ -90,7 +97,11 @@ def _entry(row: Row, collector: Collector) -> Entry:
         account=row["accountnumber"] or _account(row["account"]),
         currency=row["currency"],
         corrects=" CORR " in words,
+        reference="".join(_REORGANIZATION.findall(words)[:1]),
     )
+    # Funds on the exchange also go by BTC and ETH.
+    if entry.symbol and (_COINS.match(words) or row["account"].lower().startswith("fidelity crypto")):
+        entry.symbol, entry.asset = f"{entry.symbol}/USD", Asset.CRYPTO
     entry.side = (
         BUY if words.startswith(("YOU BOUGHT", "BUY ")) else SELL if words.startswith(("YOU SOLD", "SELL ")) else 0
     )

@@ -71,7 +71,8 @@ def _entry(row: Row, collector: Collector) -> Entry:
         row.line,
         action,
         code,
-        collector.times.read(row["date"]),
+        # The split of shares whose purchase has not settled has that purchase's date.
+        collector.times.read((action is Action.SPLIT and row["processdate"]) or row["date"]),
         option[0] if option else row["instrument"],
         words.partition(" CUSIP:")[0],
         -abs(quantity) if count.endswith("S") or (code == "ACATO" and not option) else quantity,

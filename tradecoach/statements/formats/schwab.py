@@ -1,6 +1,7 @@
 """Charles Schwab's transaction history, as CSV or JSON."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 
 from ..collector import Collector, Format
@@ -69,13 +70,21 @@ def _book(rows: Iterable[Row], account: str, collector: Collector) -> None:
         with collector.reading(row.line):
             row.check_alignment()
             entries.append(_entry(row, account, collector))
-    # An option's split is one row with the contracts added, or an Adj row for the old contract beside the new.
-    options = [entry for entry in entries if "frwd split" in entry.label.lower()]
-    paired = {(e.moment.day, e.symbol.partition(" ")[0]) for e in options if e.label.lower().endswith("adj")}
-    for entry in options:
-        if (entry.moment.day, entry.symbol.partition(" ")[0]) in paired:
-            entry.action = Action.CONVERSION
+    _pair_splits([entry for entry in entries if entry.action is Action.SPLIT])
     book(entries, collector)
+
+
+def _pair_splits(splits: list[Entry]) -> None:
+    """A split is one row with the units added, or an Adj row for the old holding beside one for all of the new."""
+    groups = defaultdict(list)
+    for entry in splits:
+        is_option = "frwd split" in entry.label.lower()
+        name = entry.symbol if is_option else entry.name  # the old shares have only a CUSIP
+        groups[entry.moment.day, is_option, name.partition(" ")[0]].append(entry)
+    for group in groups.values():
+        if any(entry.label.lower().endswith("adj") for entry in group):
+            for entry in group:
+                entry.action = Action.CONVERSION
 
 
 def _entry(row: Row, account: str, collector: Collector) -> Entry:

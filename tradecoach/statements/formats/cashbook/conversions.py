@@ -50,7 +50,7 @@ def read(
     leaving, coming = [e for e in halves if e.quantity < 0], [e for e in halves if e.quantity > 0]
     pairs = [(old, new) for old in leaving for new in coming if _may_pair(old, new)]
     partners: dict[Entry, Entry] = {}
-    for old, new in sorted(pairs, key=lambda pair: _distance(*pair)):
+    for old, new in sorted(pairs, key=lambda pair: _distance(pair[0], pair[1], holdings)):
         if old not in partners and new in coming:
             partners[old] = new
             coming.remove(new)
@@ -90,7 +90,7 @@ def _first_word(name: str) -> str:
 
 def _related(one: Entry, other: Entry) -> bool:
     same_name = bool(one.name) and _first_word(one.name) == _first_word(other.name)
-    return same_name or (bool(one.symbol) and one.symbol == other.symbol)
+    return same_name or any(a and a == b for a, b in ((one.symbol, other.symbol), (one.reference, other.reference)))
 
 
 def _may_pair(old: Entry, new: Entry) -> bool:
@@ -103,11 +103,15 @@ def _may_pair(old: Entry, new: Entry) -> bool:
     return old.label[:4].lower() == new.label[:4].lower() and not _pays_out(old)
 
 
-def _distance(old: Entry, new: Entry) -> tuple[object, ...]:
+def _distance(old: Entry, new: Entry, holdings: Holdings) -> tuple[object, ...]:
     before, after = old.instrument, new.instrument
+    # A long leg's old contract goes out and a short leg's comes in, so two legs of a spread can look like a pair.
+    two_legs = before.is_option and holdings.units[before] > 0 > holdings.units[after]
+    renamed = before.is_option and (before.strike, -old.quantity) == (after.strike, new.quantity)
     # A split keeps the product of an option's strike and its number.
     strikes = abs((before.strike or ZERO) * old.quantity + (after.strike or ZERO) * new.quantity)
-    return before.underlying != after.underlying, not _related(old, new), strikes, abs(old.line - new.line)
+    apart = before.underlying != after.underlying and not renamed
+    return two_legs, apart, not (renamed or _related(old, new)), strikes, abs(old.line - new.line)
 
 
 def _pays_out(old: Entry) -> bool:

@@ -58,6 +58,7 @@ class Entry:
     asset: Asset = Asset.SHARE  # unless the symbol spells an option
     order_id: str = ""
     execution_id: str = ""
+    reference: str = ""  # shared by the rows of one corporate action
     executed: bool = False  # known to be an order in the market, so not an assignment's stock leg
     corrects: bool = False  # books a cancelled trade again
     ratio: tuple[Decimal, Decimal] | None = None  # of a split, old to new, where the row gives it
