@@ -162,3 +162,31 @@ def test_a_flex_cancellation_takes_back_a_trade_of_an_earlier_report():
     data = sample("ibkr-flex-csv.csv")
     positions = fifo.build(merged(without(data, b"TradeCancel"), without(data, b",903,,"))).open_positions
     assert [position.instrument.symbol for position in positions] == ["WDGT"]
+
+
+WEBULL = b"""Name,Symbol,Side,Status,Filled,Total Qty,Avg Price,Filled Time
+Coca-Cola,KO,Buy,Filled,10,10,59,"2024/03/20 10:00:00,GMT-04"
+Coca-Cola,KO,Sell,Filled,10,10,60,"2024/03/13 10:00:00,GMT-04"
+PepsiCo,PEP,Sell,Filled,5,5,170,"2024/03/12 10:00:00,GMT-04"
+"""
+
+
+def test_a_webull_sale_that_is_bought_back_is_a_short_unless_the_file_marks_shorts():
+    statement = read(WEBULL)
+    assert realized(statement) == {"KO": "10.00"}
+    assert [gap.instrument.symbol for gap in fifo.build(statement.activities).missing] == ["PEP"]
+    assert any("short" in notice for notice in statement.notices)
+    assert realized(read(WEBULL.replace(b"PEP,Sell", b"PEP,Short"))) == {}
+
+
+def test_a_webull_time_may_have_its_offset_after_a_comma():
+    assert read(WEBULL).fills[0].time == datetime(2024, 3, 12, 14, tzinfo=UTC)
+
+
+def test_webull_orders_with_a_side_type_and_fees():
+    statement = read(b"""Symbol,Place Time,Filled Time,B/S,Side Type,Filled Avg Price,Filled Qty,Commission,Fee
+KO240315C00060000,,03/04/2024 11:00:00 EST,Sell,Close,$1.50,3,$0.50,$0.10
+KO240315C00060000,,03/04/2024 10:00:00 EST,Buy,Open,$1.00,3,$0.50,$0.10
+""")
+    assert figures(statement) == {"format": "webull", "fills": 2, "events": 0, "realized": {"KO": "148.80"}}
+    assert [fill.effect for fill in statement.fills] == ["open", "close"]

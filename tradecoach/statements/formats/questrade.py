@@ -1,8 +1,6 @@
 """Questrade's account activity, a workbook that can hold several accounts and both dollars."""
 
 import re
-from collections import defaultdict
-from decimal import Decimal
 
 from tradecoach.ledger.activity import OPEN, SELL
 from tradecoach.ledger.money import ZERO
@@ -12,7 +10,7 @@ from ..numbers import IN_SENTENCES
 from ..option_names import option_parts
 from ..table import Line, Row, Table
 from ..times import Moment
-from .cashbook import Action, Entry, book, flat_rows, side_of
+from .cashbook import Action, Entry, allow_shorts, book, flat_rows, side_of
 
 FORMAT = Format(
     "questrade",
@@ -55,7 +53,7 @@ def read(table: Table, collector: Collector) -> None:
             entries.append(_entry(row, collector))
             if "margin" in row["accounttype"].lower():
                 on_margin.append(entries[-1])
-    _allow_shorts(on_margin)
+    allow_shorts(on_margin, collector)
     book(entries, collector, hidden_fees=True)
 
 
@@ -84,12 +82,3 @@ def _entry(row: Row, collector: Collector) -> Entry:
         held = IN_SENTENCES.read(split[1], "quantity") or ZERO
         entry.action, entry.ratio = Action.SPLIT, (held, held + abs(entry.quantity))
     return entry
-
-
-def _allow_shorts(entries: list[Entry]) -> None:
-    """A short sale may be a plain Sell. It is taken for one only where the file buys all of it back."""
-    net: dict[tuple[str, str], Decimal] = defaultdict(Decimal)
-    for entry in entries:
-        net[entry.account, entry.symbol] += entry.direction * abs(entry.quantity)
-    for entry in entries:
-        entry.sells_only_holdings = bool(net[entry.account, entry.symbol])

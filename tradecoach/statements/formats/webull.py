@@ -1,5 +1,6 @@
 """Webull's order records, for stocks and for options. A row is an order, of which a part may have filled."""
 
+from tradecoach.ledger.activity import BUY, CLOSE, OPEN, SELL
 from tradecoach.ledger.instruments import Asset
 
 from ..collector import Collector, Format
@@ -7,7 +8,7 @@ from ..model import RowError, quoted
 from ..option_names import option_parts
 from ..table import Line, Row, Table, column_name
 from ..times import NEW_YORK
-from .cashbook import Action, Entry, book, flat_rows, side_of
+from .cashbook import Action, Entry, allow_shorts, book, flat_rows, side_of
 
 FORMAT = Format(
     "webull",
@@ -24,11 +25,15 @@ _ALIASES = {
     "date": ["filledtime"],
     "quantity": ["filled", "filledqty"],
     "average": ["avgprice", "filledavgprice", "averageprice"],
+    "side": ["bs"],
+    "placedtime": ["placetime"],
 }
+_EFFECTS = {"open": {BUY: OPEN, SELL: OPEN}, "close": {BUY: CLOSE, SELL: CLOSE}, "short": {BUY: CLOSE, SELL: OPEN}}
 
 
 def _header(table: Table) -> Line | None:
-    return table.find_header(["symbol"], ["side"], ["filledtime"], _ALIASES["quantity"], ["totalqty", "placedtime"])
+    own = ["totalqty", "placedtime", "sidetype"]
+    return table.find_header(["symbol"], ["side", "bs"], ["filledtime"], _ALIASES["quantity"], own)
 
 
 def recognise(table: Table) -> bool:
@@ -56,6 +61,8 @@ def read(table: Table, collector: Collector) -> None:
                 entries.append(_entry(row, collector))
             else:
                 collector.ignore(row.line, f"An order that did not fill: {row['status'][:40] or 'no status'}.")
+    if not any(entry.effect for entry in entries):  # older exports have Sell for Short
+        allow_shorts(entries, collector)
     book(entries, collector)
     if not any(entry.commission or entry.fees for entry in entries):
         collector.notice("Webull's order records have no fees, expiries or assignments.")
@@ -72,7 +79,7 @@ def _entry(row: Row, collector: Collector) -> Entry:
         row.line,
         Action.TRADE,
         row["side"],
-        collector.times.read(row["date"] or row["placedtime"]),
+        collector.times.read((row["date"] or row["placedtime"]).replace(",GMT", " GMT")),
         symbol,
         "",
         collector.amount(row, "quantity"),
@@ -80,6 +87,6 @@ def _entry(row: Row, collector: Collector) -> Entry:
         commission=abs(collector.cost(row, "commission")),
         fees=abs(collector.cost(row, "fee") + collector.cost(row, "fees")),
         side=side,
-        effect=effect,
+        effect=effect or _EFFECTS.get(column_name(row["sidetype"]), {}).get(side, ""),
         asset=Asset.OPTION if len(symbol) > 12 else Asset.SHARE,
     )

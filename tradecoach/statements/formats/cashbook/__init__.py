@@ -10,8 +10,9 @@ from ...collector import Collector
 from ...times import Moment
 from . import cancels, corporate_actions, exercises, same_day, securities, trades
 from .entries import Action, Entry, action_of, flat_rows, side_of
+from .shorts import allow_shorts
 
-__all__ = ["Action", "Entry", "action_of", "book", "flat_rows", "side_of"]
+__all__ = ["Action", "Entry", "action_of", "allow_shorts", "book", "flat_rows", "side_of"]
 
 
 def book(entries: list[Entry], collector: Collector, *, hidden_fees: bool = False, newest_first: bool = True) -> None:
