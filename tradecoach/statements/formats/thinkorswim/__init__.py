@@ -27,7 +27,7 @@ def read(table: Table, collector: Collector) -> None:
             "or that section was hidden when it was exported."
         )
     orders = executions.read(found.trades, account, collector)
-    payments = cash.read(found.cash, account, collector)
+    payments = cash.read(found.cash, [leg for order in orders for leg in order.legs], account, collector)
     unpaid = fees.attach(orders, payments, collector)
     if unpaid and found.ends_in_trades:
         raise StatementError(CUT_SHORT.format(f"Account Trade History ends before the trade on line {unpaid[0].line}"))

@@ -18,14 +18,17 @@ from ...option_names import expiry_date
 from ...quotes import price_from
 from ...table import Row
 from ...times import Moment
+from ..cashbook import Entry
+from . import reorganizations
 
 _NUMBER = r"[+-]?\d[\d,]*(?:\.\d+)?|[+-]?\.\d+"
 _TRADE = re.compile(rf"\b(?P<side>BOT|BOUGHT|SOLD) (?P<quantity>{_NUMBER}) (?P<rest>.+)")
-_REMOVAL = re.compile(r"DUE TO (EXPIRATION|ASSIGNMENT|EXERCISE)")
+_REMOVAL = re.compile(r"(?:DUE TO|:) (EXPIRATION|ASSIGNMENT|EXERCISE|EXP(?=:)|ASG(?=:))")
 _REMOVALS = {"EXPIRATION": Kind.EXPIRY, "ASSIGNMENT": Kind.ASSIGNMENT, "EXERCISE": Kind.EXERCISE}
+_REMOVALS |= {"EXP": Kind.EXPIRY, "ASG": Kind.ASSIGNMENT}
 _TERMS = r"(?P<strike>\d{1,7}(?:\.\d{1,9})?|\.\d{1,9}) (?P<right>CALL|PUT)"
 _SPELLED_OPTION = re.compile(
-    r"(?P<root>[A-Z][A-Z0-9./]{0,7}) (?P<size>[1-9]\d{0,3})\S* (?:\(.*?\) )?"
+    r"\$?(?P<root>[A-Z][A-Z0-9./]{0,7}?)(?:\.X)? (?P<size>[1-9]\d{0,3})\S* (?:\(.*?\) )?"
     rf"(?P<expiry>\d{{1,2}} [A-Z]{{3}} \d{{2,4}}) (?:\[\w+\] )?{_TERMS}"
 )
 _FUTURE_OPTION = re.compile(
@@ -62,10 +65,11 @@ class Payment:
     fees: Decimal
 
 
-def read(rows: list[Row], account: str, collector: Collector) -> list[Payment]:
+def read(rows: list[Row], fills: list[Activity], account: str, collector: Collector) -> list[Payment]:
     """The payments for trades. Events go to the collector, and so do the reasons for the rest."""
     payments = []
     events: list[Activity] = []
+    moves: list[Entry] = []
     for row in rows:
         with collector.reading(row.line):
             row.check_alignment()
@@ -75,12 +79,22 @@ def read(rows: list[Row], account: str, collector: Collector) -> list[Payment]:
                 payments.append(_payment(row, trade, collector))
             elif kind in ("TRD", "EXP", "RAD") and (event := _event(row, words, trade, account, collector)):
                 events.append(event)
+            elif kind == "RAD" and (move := _move(row, words, account, collector)):
+                moves.append(move)
             elif kind in ("TRD", "EXP") or (kind == "RAD" and _CHANGES_POSITION.search(words)):
                 raise RowError(f"{quoted(row['description'])} changes a position in a way that we cannot read.")
             else:
                 _ignore(row, kind, collector)
+    _name_as_traded(events, fills)
     _add_events(events, collector)
+    for event in reorganizations.read(moves, fills + events, collector):
+        with collector.reading(event.line):
+            collector.add(event)
     return payments
+
+
+def _move(row: Row, words: str, account: str, collector: Collector) -> Entry | None:
+    return reorganizations.entry(row.line, words, _moment(row, collector), _money(row, "amount", collector), account)
 
 
 def _ignore(row: Row, kind: str, collector: Collector) -> None:
@@ -166,6 +180,16 @@ def _find_option(words: str, day: date, collector: Collector) -> tuple[Instrumen
     if found := _CODED_OPTION.search(words):
         return collector.symbols.resolve(found[0], day, Asset.OPTION), found.start()
     return None
+
+
+def _name_as_traded(events: list[Activity], fills: list[Activity]) -> None:
+    """Trades and positions name an index, SPX, where an event has the root of its weekly options, SPXW."""
+    traded = {fill.instrument.key for fill in fills}
+    for event in events:
+        option = event.instrument
+        if option.settles_in_cash and option.expiry and option.strike and option.key not in traded:
+            terms = option.expiry, option.right, option.strike, option.currency, option.multiplier
+            event.instrument = instruments.option(option.underlying, *terms)
 
 
 def _add_events(events: list[Activity], collector: Collector) -> None:

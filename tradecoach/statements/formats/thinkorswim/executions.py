@@ -10,7 +10,7 @@ from tradecoach.ledger import instruments
 from tradecoach.ledger.activity import BUY, CLOSE, OPEN, SELL, Activity, Kind, Precision
 from tradecoach.ledger.instruments import Asset, Instrument
 
-from ...collector import Collector, activity
+from ...collector import LARGEST_AMOUNT, Collector, activity
 from ...future_names import future_parts
 from ...model import RowError, quoted
 from ...option_names import expiry_date
@@ -72,6 +72,8 @@ def _leg(row: Row, moment: Moment, account: str, collector: Collector) -> Activi
         raise RowError("The quantity must be above zero.")
     root = instrument.underlying if instrument.asset in (Asset.FUTURE, Asset.FUTURE_OPTION) else ""
     leg.price = price_from(None, read_price(row["price"], root, collector.numbers), leg.quantity, instrument)
+    if abs(leg.price * leg.quantity * instrument.multiplier) >= LARGEST_AMOUNT:  # before it is held against cash
+        raise RowError("The row's amount is out of range.")
     return leg
 
 
