@@ -1,6 +1,5 @@
 """The Activity Statement and the Transaction History: CSV whose first cell names each row's section."""
 
-import re
 from collections import defaultdict
 from contextlib import suppress
 
@@ -8,28 +7,37 @@ from ...collector import Collector, Format
 from ...model import RowError, StatementError
 from ...table import CUT_SHORT, Columns, Line, Row, Table, column_name
 from ...times import NEW_YORK
-from . import rows
+from . import history, languages, rows
 from .report import ALIASES, Report
 
 _FIELDS = ("statement", "accountinformation", "summary")
-_HISTORY_CODES = {"buy": "", "sell": "", "assignment": "A", "exercise": "Ex"}
+_ONLY_TRADES = "The statement is not in English, so only its trades and positions were read."
 
 
 def _kind(line: Line) -> str:
     return line.cells[1].lower() if len(line.cells) > 1 else ""
 
 
+def _section(line: Line) -> str:
+    return column_name(line.cells[0]) or line.cells[0]
+
+
 def recognise(table: Table) -> bool:
-    sections = {column_name(line.cells[0]) for line in table.head if _kind(line) == "header"}
+    sections = {_section(languages.in_english(line)) for line in table.head if _kind(line) == "header"}
     return not sections.isdisjoint({"statement", "trades", "transactionhistory", "accountinformation"})
 
 
 def read(table: Table, collector: Collector) -> None:
-    sections = _sections(table, collector)
+    translated = languages.is_translated(table.lines)
+    sections = _sections(table, list(map(languages.in_english, table.lines)) if translated else table.lines, collector)
+    if translated and "transactionhistory" not in sections:
+        _leave_actions_unread(sections, collector)
     collector.oldest_first = "transactionhistory" not in sections
-    trades = _executions(sections.pop("trades", []), collector)
+    for record in history.read(sections.pop("transactionhistory", []), collector):
+        with collector.reading(record.line):
+            collector.add(record)
     report = Report(
-        trades=trades + _history(sections.pop("transactionhistory", []), collector),
+        trades=_executions(sections.pop("trades", []), collector),
         corporate_actions=sections.pop("corporateactions", []),
         transfers=sections.pop("transfers", []),
     )
@@ -45,13 +53,20 @@ def read(table: Table, collector: Collector) -> None:
     rows.collect(report, collector)
 
 
-def _sections(table: Table, collector: Collector) -> dict[str, list[Row]]:
+def _leave_actions_unread(sections: dict[str, list[Row]], collector: Collector) -> None:
+    """What a corporate action or a transfer was is written in the statement's language."""
+    collector.notice(_ONLY_TRADES)
+    for row in sections.pop("corporateactions", []) + sections.pop("transfers", []):
+        collector.problem(row.line, "We read corporate actions and transfers only in a statement that is in English.")
+
+
+def _sections(table: Table, lines: list[Line], collector: Collector) -> dict[str, list[Row]]:
     """The data rows of each section, each with the account and currency that the statement is for."""
     sections: dict[str, list[Row]] = defaultdict(list)
     headers: dict[str, Columns] = {}
     fields: dict[str, str] = defaultdict(str)
-    for line in table.lines:
-        name = column_name(line.cells[0])
+    for line in lines:
+        name = _section(line)
         if _kind(line) == "header":
             headers[name] = Columns(["", "", *line.cells[2:]], ALIASES)
         elif _kind(line) != "data":
@@ -68,20 +83,19 @@ def _sections(table: Table, collector: Collector) -> dict[str, list[Row]]:
             row["account"] = row["account"] or fields["account"].partition(" ")[0]
             row["currency"] = row["currency"] or fields["basecurrency"]
             sections[name].append(row)
-    _check_end(table, headers)
+    _check_end(table, lines[-1], headers)
     collector.statement.paper = fields["account"].startswith("DU")
     with suppress(RowError):
         collector.statement.period_end = collector.times.read(fields["period"].rpartition(" - ")[2]).day
     return sections
 
 
-def _check_end(table: Table, headers: dict[str, Columns]) -> None:
-    last = table.lines[-1]
-    name = column_name(last.cells[0])
+def _check_end(table: Table, last: Line, headers: dict[str, Columns]) -> None:
+    name = _section(last)
     if headers.keys().isdisjoint({"trades", "transactionhistory", "corporateactions", "transfers"}):
         raise StatementError(
-            "This Interactive Brokers statement has no Trades section. It is truncated, is not in English, "
-            "or covers a period without trades."
+            "This Interactive Brokers statement has no Trades section. It is truncated, is in a language "
+            "that we do not read, or covers a period without trades."
         )
     table.check_last_line(headers[name].width if name in headers and _kind(last) != "header" else 3)
     totalled = any(_kind(line) == "subtotal" for line in table.lines) or "statement" in headers
@@ -106,27 +120,6 @@ def _executions(section: list[Row], collector: Collector) -> list[Row]:
             # Orders have no id here. The legs of a spread share their underlying and their Order rows' time.
             row["orderid"] = f"{order['symbol'].partition(' ')[0]} {order['datetime']}"
         kept.append(row)
-    return kept
-
-
-def _history(section: list[Row], collector: Collector) -> list[Row]:
-    """Transaction History has dates only, newest first, and its amounts are in the base currency."""
-    kept = []
-    for row in section:
-        code = _HISTORY_CODES.get(column_name(row["transactiontype"]))
-        if code is not None:
-            row["code"], row["buysell"] = code, row["transactiontype"]
-            kept.append(row)
-        elif re.search(r"split|merger|corporate|expir|settle|transfer", row["transactiontype"].lower()) and row[
-            "quantity"
-        ].strip("-"):
-            collector.problem(
-                row.line,
-                f"Transaction History says too little about this {row['transactiontype'][:40]}. "
-                "Upload an Activity Statement.",
-            )
-        else:
-            collector.ignore(row.line, f"Cash only: {row['transactiontype'][:40]}.")
     return kept
 
 

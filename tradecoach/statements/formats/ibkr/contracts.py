@@ -50,7 +50,7 @@ def asset_of(row: Row) -> Asset | None:
 def reason_to_skip(row: Row) -> str:
     """Why a row's kind of asset is left out, if it is."""
     category = column_name(row["category"])
-    if not category or asset_of(row):
+    if not row["category"].strip("-") or asset_of(row):
         return ""
     reason = next((reason for name, reason in _SKIPPED.items() if category.startswith(name)), None)
     if reason is None:

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from tradecoach.ledger.activity import BUY, CLOSE, SELL, Activity, Kind
-from tradecoach.ledger.money import ZERO, total
+from tradecoach.ledger.money import ZERO, pro_rata, total
 
 from ...collector import Collector, activity
 from ...model import RowError, quoted
@@ -24,6 +24,7 @@ _NO_COST = "Received without a cost. Its sale is listed as missing history."
 class _Part(NamedTuple):
     event: Activity  # with a signed quantity
     cash: Decimal
+    value: Decimal  # at the market
 
 
 def read(report: Report, collector: Collector) -> list[Activity]:
@@ -55,7 +56,7 @@ def _part(row: Row, collector: Collector) -> _Part | None:
         Kind.SYMBOL_CHANGE, contracts.instrument(row, moment.day, collector), moment, row.line, row["account"]
     )
     event.quantity = collector.number(row, "quantity")
-    return _Part(event, collector.amount(row, "proceeds"))
+    return _Part(event, collector.amount(row, "proceeds"), abs(collector.amount(row, "value")))
 
 
 def _events(action: str, parts: list[_Part], collector: Collector) -> list[Activity]:
@@ -75,10 +76,14 @@ def _events(action: str, parts: list[_Part], collector: Collector) -> list[Activ
         for part in parts:
             collector.ignore(part.event.line, _NO_COST)
         return []
-    if any(len({part.event.instrument.key for part in side}) > 1 for side in (old, new)):
+    several_old, several_new = (len({part.event.instrument.key for part in side}) > 1 for side in (old, new))
+    divisible = all(part.value and part.event.instrument.key != old[0].event.instrument.key for part in new)
+    if several_old or (several_new and not divisible):
         for part in parts:
             collector.problem(part.event.line, "This corporate action has more holdings than we can pair.")
         return []
+    if several_new:
+        return _divided(old, new, collector)
     event = old[0].event
     event.quantity, event.target_quantity = (abs(total(p.event.quantity for p in side)) for side in (old, new))
     event.price = price_from(total(part.cash for part in parts), ZERO, event.quantity, event.instrument)
@@ -90,6 +95,22 @@ def _events(action: str, parts: list[_Part], collector: Collector) -> list[Activ
     if unchanged and event.quantity != event.target_quantity:
         event.kind = Kind.SPLIT
     return _one_for_all(event, parts, collector)
+
+
+def _divided(old: list[_Part], new: list[_Part], collector: Collector) -> list[Activity]:
+    """One holding became several, as a unit becomes shares and warrants. Its lots go to each by its market value."""
+    source = old[0].event.instrument
+    left, value = abs(total(part.event.quantity for part in old)), total(part.value for part in new)
+    price = price_from(total(part.cash for part in old + new), ZERO, left, source)
+    for part in new:
+        event = part.event
+        event.target, event.target_quantity = event.instrument, abs(event.quantity)
+        event.instrument, event.price = source, price
+        event.quantity = left if part.value == value else pro_rata(left, part.value, value)
+        left, value = left - event.quantity, value - part.value
+    for part in old:
+        collector.ignore(part.event.line, f"Part of the corporate action on line {new[0].event.line}.")
+    return [part.event for part in new]
 
 
 def _one_for_all(event: Activity, parts: list[_Part], collector: Collector) -> list[Activity]:

@@ -1,4 +1,4 @@
-"""The table of exercises, assignments and expirations. Only it has the cash of a cash settlement."""
+"""The table of exercises, assignments and expirations. The cash of a cash settlement is not among the trades."""
 
 from collections import defaultdict
 from contextlib import suppress
@@ -11,7 +11,7 @@ from ...model import RowError, StatementError
 from ...quotes import price_from
 from ...table import Row, column_name
 from . import contracts
-from .report import written_time
+from .report import Report, written_time
 
 _BY_NAME = {
     "expiration": Kind.EXPIRY,
@@ -21,13 +21,26 @@ _BY_NAME = {
 }
 
 
+def _settled_in_funds(rows: list[Row], collector: Collector) -> dict[object, Decimal]:
+    """Its rows in the base currency repeat the others, converted."""
+    cash: dict[object, Decimal] = defaultdict(Decimal)
+    for row in rows:
+        settles = row["activitydescription"].lower().startswith("option cash settlement")
+        if settles and column_name(row["levelofdetail"]) != "basecurrency":
+            with suppress(RowError, StatementError):
+                day = collector.times.read(row["date"]).day
+                key = row["account"], contracts.instrument(row, day, collector).symbol, day
+                cash[key] += abs(collector.amount(row, "amount"))
+    return cash
+
+
 class Exercises:
-    def __init__(self, rows: list[Row], collector: Collector) -> None:
+    def __init__(self, report: Report, collector: Collector) -> None:
         self._collector = collector
         self._kinds: dict[object, Kind] = {}
         self._cash: dict[object, Decimal] = defaultdict(Decimal)
         self._contracts: dict[object, Decimal] = defaultdict(Decimal)
-        for row in rows:
+        for row in report.exercises:
             collector.ignore(row.line, "Repeats an event that is among the trades.")
             kind = _BY_NAME.get(column_name(row["transactiontype"] or row["type"]))
             with suppress(RowError, StatementError):  # such a row's trade is then reported instead
@@ -38,6 +51,8 @@ class Exercises:
                 elif kind:
                     self._kinds[key] = kind
                     self._contracts[key] += abs(collector.amount(row, "quantity"))
+        for option, cash in _settled_in_funds(report.funds, collector).items():
+            self._cash[option] = self._cash[option] or cash
 
     def kind_of(self, removal: Activity) -> Kind | None:
         return self._kinds.get((removal.account, removal.instrument.symbol, removal.day))

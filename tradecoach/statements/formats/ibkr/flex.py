@@ -80,6 +80,8 @@ def read_text(text: str, options: Options) -> Statement:
 def _ignore(name: str, row: Row, report: Report, collector: Collector) -> None:
     if name == "OpenPosition" and row["levelofdetail"].upper() != "LOT":
         report.positions.append(row)
+    elif name == "StatementOfFundsLine":
+        report.funds.append(row)
     elif name == "FlexStatement":
         collector.statement.paper |= row["account"].startswith("DU")
         with suppress(RowError):

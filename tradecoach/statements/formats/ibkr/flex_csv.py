@@ -17,7 +17,8 @@ _FRAME = ("BOF", "BOA", "BOS", "EOS", "EOA", "EOF")
 _OWN_NAMES = {"clientaccountid", "currencyprimary", "ibcommission", "ibexecid", "iborderid", "fifopnlrealized"}
 _OWN_NAMES |= {"levelofdetail", "conid", "opencloseindicator", "trademoney", "fxratetobase"}
 _TRADES, _EXERCISES, _ACTIONS, _TRANSFERS, _POSITIONS = "TRNT", "OPTT", "CORP", "TRFR", "POST"
-_CODES = {code: code for code in (_TRADES, _EXERCISES, _ACTIONS, _TRANSFERS, _POSITIONS)}
+_FUNDS = "STFU"
+_CODES = {code: code for code in (_TRADES, _EXERCISES, _ACTIONS, _TRANSFERS, _POSITIONS, _FUNDS)}
 _BY_TITLE = {"trade": _TRADES, "optionexercise": _EXERCISES, "corporate": _ACTIONS, "transfers": _TRANSFERS}
 _BY_TITLE |= {"openposition": _POSITIONS, "position": _POSITIONS}
 _REPEATS = "A lot or a summary, which repeats other rows."
@@ -90,6 +91,8 @@ def _read_period(line: Line, collector: Collector) -> None:
 
 def _section_of(columns: Columns) -> str:
     """Without a frame, only its columns say what a section is."""
+    if "activitydescription" in columns:
+        return _FUNDS
     if "quantity" not in columns:
         return "other"
     if "direction" in columns:
@@ -116,7 +119,9 @@ def _check_end(table: Table, columns: Columns | None) -> None:
 
 
 def _report(sections: dict[str, list[Row]], collector: Collector) -> Report:
-    report = Report(exercises=sections[_EXERCISES], transfers=sections[_TRANSFERS])
+    report = Report(exercises=sections[_EXERCISES], transfers=sections[_TRANSFERS], funds=sections[_FUNDS])
+    for row in report.funds:
+        collector.ignore(row.line, "In a section that lists no executions.")
     levels = {row["levelofdetail"].upper() for row in sections[_TRADES]}
     wanted = ("", "EXECUTION") if "EXECUTION" in levels else ("", "ORDER")
     for row in sections[_TRADES]:

@@ -19,9 +19,9 @@ _PAID_IN_FULL = (Asset.SHARE, Asset.OPTION, Asset.CRYPTO)
 def settle(trade: Activity, row: Row, collector: Collector) -> None:
     """Price a trade, whose costs are known, so that it reproduces the row's amount."""
     stated, proceeds = collector.optional(row, "price"), collector.optional(row, "proceeds")
-    # Transaction History has its amounts in the base currency, whatever the price's.
-    converted = "grossamount" in row and row["pricecurrency"].upper() != trade.instrument.currency
-    if not stated or converted or "commission" not in row:
+    if stated is None and proceeds == 0:  # an option's removal, in a query without prices
+        stated = proceeds
+    if not stated or "commission" not in row:
         trade.price = price_from(proceeds, stated, trade.quantity, trade.instrument)
         return
     trade.price, net = stated, None

@@ -34,6 +34,7 @@ FLEX_EXPORT = (
 class Report:
     trades: list[Row] = field(default_factory=list)
     exercises: list[Row] = field(default_factory=list)  # which repeat trades, but for cash settlements
+    funds: list[Row] = field(default_factory=list)  # the statement of funds, which also has that cash
     corporate_actions: list[Row] = field(default_factory=list)
     transfers: list[Row] = field(default_factory=list)
     positions: list[Row] = field(default_factory=list)  # open at the end

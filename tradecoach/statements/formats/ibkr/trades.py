@@ -16,7 +16,7 @@ _BY_CODE = {"EP": Kind.EXPIRY, "A": Kind.ASSIGNMENT, **dict.fromkeys(["EX", "AEX
 
 def read(report: Report, collector: Collector) -> list[Activity]:
     booked: dict[Activity, Row] = {}
-    exercises = Exercises(report.exercises, collector)
+    exercises = Exercises(report, collector)
     uncoded: list[Activity] = []
     for row in report.trades:
         with collector.reading(row.line):
