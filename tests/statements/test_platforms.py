@@ -185,3 +185,41 @@ def test_a_tradervue_trade_that_has_closed_replaces_its_open_row():
         b",2024-03-19 10:00:00,F,L,160,3,12.00,12.50,40.00,,false,,swing,38.00,2.00",
     )
     assert together(earlier, later) == together(later) == "7.35"
+
+
+@pytest.mark.parametrize(
+    ("symbol", "bought", "sold", "made"),
+    [
+        ("ZNH5", "108 310", "109 015", "78.13"),
+        ("ZBH5", "117 30", "118 02", "125.00"),
+        ("ZBH5", "117-30", "118-02", "125.00"),
+        ("ZCH5", "449 6", "450 2", "25.00"),
+        ("YMH5", "42 100", "42 110", "50.00"),
+    ],
+)
+def test_a_space_in_a_price_marks_a_fraction_only_where_the_future_has_them(symbol, bought, sold, made):
+    data = text(f"""
+        symbol,qty,buyPrice,sellPrice,boughtTimestamp,soldTimestamp
+        {symbol},1,{bought},{sold},01/14/2025 10:00:00,01/14/2025 10:05:00
+    """)
+    assert realized(read(data)) == {symbol[:2]: made}
+
+
+def test_an_open_position_in_tradovates_position_history_is_no_problem():
+    data = text("""
+        Contract,Net Pos,Net Price,Paired Qty,Buy Price,Sell Price,P/L,Bought Timestamp,Sold Timestamp
+        MESH5,0,,1,5900,5902,10.00,01/14/2025 10:00:00,01/14/2025 10:05:00
+        MESH5,-2,5910,,,,,,
+    """)
+    statement = read(data)
+    assert (statement.problems, realized(statement), statement.ignored[0].line) == ([], {"MES": "10.00"}, 3)
+
+
+def test_ninjatraders_trades_in_spanish():
+    data = text("""
+        Instrumento;Cuenta;Mercado pos.;Cant.;Precio de entrada;Precio de salida;Tiempo de entrada;Tiempo de salida;Ganancias;Comisión;
+        MES 03-25;Sim101;Short;2;5902,25;5900,25;14/01/2025 15:40:00;14/01/2025 15:45:00;17,60 $;2,40 $;
+    """)
+    statement = read(data)
+    assert (statement.format, realized(statement)) == ("ninjatrader", {"MES": "17.60"})
+    assert_claims_hold(statement)

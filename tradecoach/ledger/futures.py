@@ -66,5 +66,8 @@ CONTRACTS = {
 
 MICROS = frozenset({"MES", "MNQ", "MYM", "M2K", "MCL", "MGC", "SIL", "M6E", "MBT", "MHG", "M6A", "VXM"})
 
+# Quoted in points and 32nds.
+TREASURIES = frozenset({"ZT", "ZF", "ZN", "TN", "ZB", "UB"})
+
 # Quoted in cents a bushel by the exchange, and in dollars by some brokers.
 GRAINS = frozenset({"ZC", "ZS", "ZW"})

@@ -15,16 +15,19 @@ from ..table import Row, Table, column_name
 from .layouts import Layout, execution_id, side_of
 from .paired import Pair, add_pairs, end, price_of
 
-# The later names are the French ones, without their accented letters.
+# The later names are the French and Spanish ones, without their accented letters.
 _ALIASES = {
-    "symbol": ["instrument"],
-    "account": ["accountdisplayname", "accountname", "compte"],
-    "quantity": ["qty", "qt", "quantit"],
-    "marketpos": ["marketposition", "posmarch"],
-    "entryprice": ["prixdentre"],
-    "exitprice": ["prixdesortie"],
-    "entrytime": ["heuredentre"],
-    "exittime": ["heuredesortie"],
+    "instrument": ["instrumento"],
+    "symbol": ["instrument", "instrumento"],
+    "account": ["accountdisplayname", "accountname", "compte", "cuenta"],
+    "quantity": ["qty", "qt", "quantit", "cant", "cantidad"],
+    "marketpos": ["marketposition", "posmarch", "mercadopos"],
+    "entryprice": ["prixdentre", "preciodeentrada"],
+    "exitprice": ["prixdesortie", "preciodesalida"],
+    "entrytime": ["heuredentre", "tiempodeentrada", "horadeentrada"],
+    "exittime": ["heuredesortie", "tiempodesalida", "horadesalida"],
+    "profit": ["ganancias"],
+    "commission": ["comisin", "comision"],
     "grid": ["ex", "connection", "accountdisplayname"],
 }
 _EXECUTIONS = Layout(["instrument", "action", "grid"], ["quantity", "price", "time"], _ALIASES)

@@ -1,5 +1,6 @@
 """Rows that pair an entry with an exit, turned back into fills."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from tradecoach.ledger.activity import FILL, Activity
+from tradecoach.ledger.futures import GRAINS, TREASURIES
 from tradecoach.ledger.instruments import Asset, Instrument
 from tradecoach.ledger.money import ZERO, total
 
@@ -19,6 +21,8 @@ from ..model import Question, RowError
 from ..quotes import proven_multiplier, read_price
 from ..table import Row
 from ..times import Moment
+
+_SPACED_FRACTION = re.compile(r"(\d{1,4})[\s’-](\d{1,3})")
 
 
 class End(NamedTuple):
@@ -63,7 +67,11 @@ def end(row: Row, time: str, price: str, collector: Collector, execution_id: str
 
 
 def price_of(written: str, symbol: str, moment: Moment, collector: Collector) -> Decimal:
-    name = future_name(symbol, moment.day) if "'" in written else None
+    """A space in `110 045` is the mark of a fraction for the futures quoted in them, and of thousands for others."""
+    spaced = _SPACED_FRACTION.fullmatch(written)
+    name = future_name(symbol, moment.day) if spaced or "'" in written else None
+    if spaced and name and (name[0] in TREASURIES or (name[0] in GRAINS and len(spaced[2]) == 1)):
+        written = f"{spaced[1]}'{spaced[2]}"
     price = read_price(written, name[0] if name else "", collector.numbers)
     if price is None:
         raise RowError("The price is missing.")

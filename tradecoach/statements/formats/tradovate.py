@@ -38,7 +38,7 @@ def recognise(table: Table) -> bool:
 
 def read(table: Table, collector: Collector) -> None:
     if _PAIRS.fits(table):
-        add_pairs(_PAIRS.read(table, collector, _pair), collector)
+        add_pairs([pair for pair in _PAIRS.read(table, collector, _pair) if pair], collector)
     else:
         layout, add = (_FILLS, _add_fill) if _FILLS.fits(table) else (_ORDERS, _add_order)
         layout.read(table, collector, add)
@@ -98,8 +98,12 @@ def _add_order(row: Row, collector: Collector) -> None:
         collector.ignore(row.line, f"An order that was not filled: {row['status']}.")
 
 
-def _pair(row: Row, collector: Collector) -> Pair:
+def _pair(row: Row, collector: Collector) -> Pair | None:
     """The row has no side: the trade is short if it was sold first."""
+    if not (row["qty"] or row["boughttimestamp"] or row["soldtimestamp"]) and collector.amount(row, "netpos"):
+        collector.ignore(row.line, "An open position, without its fills.")
+        collector.notice("Open positions are left out: only the Fills and Orders reports have their fills.")
+        return None
     bought = end(row, "boughttimestamp", "buyprice", collector, execution_id("tradovate", row["buyfillid"]))
     sold = end(row, "soldtimestamp", "sellprice", collector, execution_id("tradovate", row["sellfillid"]))
     entry, exit_ = sorted((bought, sold), key=lambda at: (at.moment.time, _issued(at.execution_id)))
