@@ -174,3 +174,12 @@ def test_an_older_mt5_report_names_its_currency_on_a_row_of_its_own():
     older = MT5.replace(b"&nbsp;(EUR,&nbsp;Broker-Demo,&nbsp;demo,&nbsp;Hedge)", b"</td></tr><tr><td>Currency:<td>EUR")
     assert {(fill.account, fill.instrument.currency) for fill in read(older).fills} == {("555002", "EUR")}
     assert trade_results(older) == trade_results(MT5)
+
+
+def test_an_mt4_header_in_a_legacy_encoding_with_translated_stops():
+    table = rows("""
+        番号|開始|種別|数量|銘柄|始値|S/L:損切|T/P:利確|終了|終値|費用|税|金利|損益
+        71|2024.03.13 10:00:00|buy|0.10|eurusd|1.09200|0|0|2024.03.13 16:00:00|1.09450|0|0|0|25.00
+    """)
+    page = f"<html><table>{table.decode()}</table></html>".encode("shift_jis")
+    assert figures(read(page))["realized"] == {"EURUSD": "25.00"}

@@ -41,12 +41,17 @@ def _header(table: Table) -> Line | None:
     """Ticket, open time, type, size, item, price, S/L, T/P, close time, price and the amounts."""
     for line, following in zip(table.head, table.head[1:], strict=False):
         names = [column_name(cell) for cell in line.filled]
-        if is_header(line) and len(names) >= 13 and (names[6:8] == ["sl", "tp"] or _has_two_prices(line.filled)):
+        if is_header(line) and len(names) >= 13 and (_has_stops(names) or _has_two_prices(line.filled)):
             cells = following.filled
             typed = _is_record(following) and cells[2].lower().startswith((*SIDES, *_CASH))
             if (names[0] == "ticket" and names[2] == "type") or (typed and len(names) <= 14):
                 return line
     return None
+
+
+def _has_stops(names: list[str]) -> bool:
+    """Some brokers add a translation to S/L and T/P."""
+    return names[6].startswith("sl") and names[7].startswith("tp")
 
 
 def _has_two_prices(header: list[str]) -> bool:
