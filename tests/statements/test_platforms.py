@@ -223,3 +223,23 @@ def test_ninjatraders_trades_in_spanish():
     statement = read(data)
     assert (statement.format, realized(statement)) == ("ninjatrader", {"MES": "17.60"})
     assert_claims_hold(statement)
+
+
+def test_tradingviews_trade_history_counts_once_beside_its_orders():
+    orders = text("""
+        Symbol,Side,Type,Qty,Fill Price,Status,Commission,Closing Time,Order ID
+        NYSE:KO,Sell,Market,20,70.5,Filled,1,2025-03-13 10:30:41,902
+        NYSE:KO,Buy,Market,20,70,Filled,1,2025-03-13 09:45:12,901
+    """)
+    assert together(orders, sample("tradingview-trades.csv")) == "-5.00"
+
+
+def test_tradingviews_trade_history_shows_multipliers_and_rates():
+    data = text("""
+        Symbol,Trade number,Type,Date and time,Price,Size (qty),Net PnL USD,Commission USD
+        NYMEX:PA1!,1,Exit long,2025-03-13 10:30,952,1,196,4
+        NYMEX:PA1!,1,Entry long,2025-03-13 10:00,950,1,196,4
+        FX:USDJPY,2,Exit long,2025-03-13 12:30,150,1500,9,1
+        FX:USDJPY,2,Entry long,2025-03-13 12:00,149,1500,9,1
+    """)
+    assert realized(read(data)) == {"PA": "196.00", "USDJPY": "1350.00"}

@@ -47,6 +47,7 @@ class Pair:
     account: str = ""
     asset: Asset | None = None
     currency: str = ""
+    instrument: Instrument | None = None  # where the format has its own way to resolve the symbol
 
     @property
     def move(self) -> Decimal:
@@ -84,7 +85,7 @@ def add_pairs(pairs: Sequence[Pair], collector: Collector) -> None:
     booked = []
     for pair in pairs:
         with collector.reading(pair.line):
-            instrument = sizes.instrument(pair)
+            instrument = pair.instrument or sizes.instrument(pair)
             fills = _fill(pair, pair.entry, pair.side, instrument), _fill(pair, pair.exit, -pair.side, instrument)
             add_both(*fills, collector)
             booked.append(_Booked(pair, *fills))

@@ -1,21 +1,20 @@
-"""TradingView's order history. Its rows are orders, of which only the filled ones count."""
+"""TradingView's order history, of whose orders only the filled ones count, and its trade history."""
 
 import re
-from datetime import date
-from decimal import Context, Decimal
+from decimal import Decimal
 
 from tradecoach.ledger.activity import FILL, Activity
-from tradecoach.ledger.instruments import Asset, Instrument
 from tradecoach.ledger.money import ONE
 
-from ..collector import Collector, Format, activity, identifier
-from ..future_names import future_name
-from ..model import Question, RowError, StatementError
-from ..numbers import IN_SENTENCES
-from ..pair_names import FIAT, STABLECOINS, coin_pair, currency_pair
-from ..table import Row, Table, column_name
-from .layouts import Layout, side_of
-from .paired import price_of
+from ...collector import Collector, Format, activity, identifier
+from ...model import RowError, StatementError
+from ...numbers import IN_SENTENCES
+from ...pair_names import STABLECOINS
+from ...table import Row, Table, column_name
+from ..layouts import Layout, side_of
+from ..paired import price_of
+from . import trades
+from .names import instrument_of
 
 _ALIASES = {
     "fillprice": ["avgfillprice"],
@@ -28,20 +27,9 @@ _FIRST_ORDERS = Layout(["symbol", "side", "type", "qty", "fillprice", "status", 
 _BALANCES = Layout(["balancebefore", "balanceafter", "action"])
 _PAGE = 100  # rows, beyond which the panel loads more only when it is scrolled
 
-_CRYPTO = frozenset({
-    "BINANCE", "BINANCEUS", "COINBASE", "KRAKEN", "BITSTAMP", "BITFINEX", "BYBIT", "OKX", "KUCOIN", "BITGET", "MEXC",
-    "GEMINI", "GATEIO", "HTX", "BINGX", "PHEMEX", "BITMEX", "DERIBIT", "POLONIEX", "CRYPTO", "CRYPTOCOM", "INDEX",
-})  # fmt: skip
-_STOCK_EXCHANGES = {
-    **dict.fromkeys(["NASDAQ", "NYSE", "AMEX", "NYSEARCA", "BATS", "CBOE", "OTC"], "USD"),
-    **dict.fromkeys(["XETR", "FWB", "TRADEGATE", "GETTEX", "EURONEXT", "MIL", "BME", "VIE", "OMXHEX"], "EUR"),
-    "NSE": "INR", "BSE": "INR", "TSX": "CAD", "TSXV": "CAD", "LSE": "GBX", "ASX": "AUD", "TSE": "JPY", "HKEX": "HKD",
-    "SIX": "CHF", "OMXSTO": "SEK", "KRX": "KRW", "BIST": "TRY", "BMFBOVESPA": "BRL", "GPW": "PLN", "IDX": "IDR",
-}  # fmt: skip
-
 
 def recognise(table: Table) -> bool:
-    return any(layout.fits(table) for layout in (_ORDERS, _FIRST_ORDERS, _BALANCES))
+    return any(layout.fits(table) for layout in (_ORDERS, _FIRST_ORDERS, trades.LAYOUT, _BALANCES))
 
 
 def read(table: Table, collector: Collector) -> None:
@@ -50,6 +38,9 @@ def read(table: Table, collector: Collector) -> None:
             "This is TradingView's balance history, which does not say when a position was opened. "
             "Export Order History instead."
         )
+    if trades.LAYOUT.fits(table):
+        trades.read(table, collector)
+        return
     rows = list((_ORDERS if _ORDERS.fits(table) else _FIRST_ORDERS).rows(table, collector))
     for row in rows:
         with collector.reading(row.line):
@@ -74,7 +65,7 @@ def _add_order(row: Row, collector: Collector) -> None:
     quantity = quantity or collector.number(row, "qty")
     price = price_of(row["fillprice"], row["symbol"], moment, collector)
     worth = _unit_worth(row, quantity * price)
-    fill = activity(FILL, _instrument(row["symbol"].upper(), moment.day, worth, collector), moment, row.line)
+    fill = activity(FILL, instrument_of(row["symbol"].upper(), moment.day, worth, collector), moment, row.line)
     fill.side, fill.quantity, fill.price = side_of(row["side"]), quantity, price
     fill.commission, fill.order_id = collector.cost(row, "commission"), identifier(row["orderid"])
     _convert_commission(fill, row, worth, collector)
@@ -88,27 +79,6 @@ def _unit_worth(row: Row, points: Decimal) -> Decimal | None:
     if not (leverage and margin and points):
         return None
     return IN_SENTENCES.required(margin[1], "margin") * int(leverage[1]) / points
-
-
-def _instrument(written: str, day: date, worth: Decimal | None, collector: Collector) -> Instrument:
-    symbols = collector.symbols
-    exchange, _, name = written.rpartition(":")
-    if future := next((symbol for symbol in (written, name) if future_name(symbol, day)), None):
-        currency = "EUR" if exchange.startswith("EUREX") else _STOCK_EXCHANGES.get(exchange, "")
-        try:
-            return symbols.resolve(future, day, None, currency)
-        except Question:
-            size = Context(prec=3).plus(worth) if worth and worth > 0 and not currency else None
-            if not (size and worth) or abs(worth / size - 1) > Decimal("0.0001"):
-                raise
-            return symbols.resolve(future, day, None, currency, Decimal(f"{size:f}"))
-    if exchange in _STOCK_EXCHANGES:
-        return symbols.resolve(name, day, None if name[-1:].isdigit() else Asset.SHARE, _STOCK_EXCHANGES[exchange])
-    if not exchange or exchange == "OPRA" or currency_pair(name):
-        return symbols.resolve(name, day)
-    pair = coin_pair(re.sub(r"\.PS?$|PERP$", "", name), shortest=1 if exchange in _CRYPTO else 3)
-    is_coin = pair is not None and (exchange in _CRYPTO or pair.quote not in FIAT)
-    return symbols.resolve(name, day, Asset.CRYPTO if is_coin else Asset.CFD, pair.quote if pair else "")
 
 
 def _convert_commission(fill: Activity, row: Row, worth: Decimal | None, collector: Collector) -> None:

@@ -1,0 +1,45 @@
+"""From TradingView's `EXCHANGE:SYMBOL` to an instrument."""
+
+import re
+from datetime import date
+from decimal import Context, Decimal
+
+from tradecoach.ledger.instruments import Asset, Instrument
+
+from ...collector import Collector
+from ...future_names import future_name
+from ...model import Question
+from ...pair_names import FIAT, coin_pair, currency_pair
+
+_CRYPTO = frozenset({
+    "BINANCE", "BINANCEUS", "COINBASE", "KRAKEN", "BITSTAMP", "BITFINEX", "BYBIT", "OKX", "KUCOIN", "BITGET", "MEXC",
+    "GEMINI", "GATEIO", "HTX", "BINGX", "PHEMEX", "BITMEX", "DERIBIT", "POLONIEX", "CRYPTO", "CRYPTOCOM", "INDEX",
+})  # fmt: skip
+_STOCK_EXCHANGES = {
+    **dict.fromkeys(["NASDAQ", "NYSE", "AMEX", "NYSEARCA", "BATS", "CBOE", "OTC"], "USD"),
+    **dict.fromkeys(["XETR", "FWB", "TRADEGATE", "GETTEX", "EURONEXT", "MIL", "BME", "VIE", "OMXHEX"], "EUR"),
+    "NSE": "INR", "BSE": "INR", "TSX": "CAD", "TSXV": "CAD", "LSE": "GBX", "ASX": "AUD", "TSE": "JPY", "HKEX": "HKD",
+    "SIX": "CHF", "OMXSTO": "SEK", "KRX": "KRW", "BIST": "TRY", "BMFBOVESPA": "BRL", "GPW": "PLN", "IDX": "IDR",
+}  # fmt: skip
+
+
+def instrument_of(written: str, day: date, worth: Decimal | None, collector: Collector) -> Instrument:
+    """`worth` is what the file shows 1.00 of price to be worth, for a future that we do not know."""
+    symbols = collector.symbols
+    exchange, _, name = written.rpartition(":")
+    if future := next((symbol for symbol in (written, name) if future_name(symbol, day)), None):
+        currency = "EUR" if exchange.startswith("EUREX") else _STOCK_EXCHANGES.get(exchange, "")
+        try:
+            return symbols.resolve(future, day, None, currency)
+        except Question:
+            size = Context(prec=3).plus(worth) if worth and worth > 0 and not currency else None
+            if not (size and worth) or abs(worth / size - 1) > Decimal("0.0001"):
+                raise
+            return symbols.resolve(future, day, None, currency, Decimal(f"{size:f}"))
+    if exchange in _STOCK_EXCHANGES:
+        return symbols.resolve(name, day, None if name[-1:].isdigit() else Asset.SHARE, _STOCK_EXCHANGES[exchange])
+    if not exchange or exchange == "OPRA" or currency_pair(name):
+        return symbols.resolve(name, day)
+    pair = coin_pair(re.sub(r"\.PS?$|PERP$", "", name), shortest=1 if exchange in _CRYPTO else 3)
+    is_coin = pair is not None and (exchange in _CRYPTO or pair.quote not in FIAT)
+    return symbols.resolve(name, day, Asset.CRYPTO if is_coin else Asset.CFD, pair.quote if pair else "")
