@@ -60,9 +60,51 @@ def test_a_binance_order_has_the_time_of_its_filling():
     assert read(sample("binance-orders.csv")).fills[-1].time.isoformat() == "2025-03-17T16:20:00+00:00"
 
 
-def test_binance_futures_are_refused_by_name():
-    with pytest.raises(StatementError, match="futures"):
-        read(b"Date(UTC),Symbol,Side,Price,Quantity,Amount,Fee,Fee Coin,Realized Profit\n1,2,3,4,5,6,7,8,9\n")
+FUTURES = b"Date(UTC),Symbol,Side,Price,Quantity,Amount,Fee,Fee Coin,Realized Profit\n"
+
+
+def test_binance_futures_settled_in_their_coin_are_refused_by_name():
+    with pytest.raises(StatementError, match="own coin"):
+        read(FUTURES + b"2024-03-13 10:00:00,BTCUSD_PERP,BUY,70000,7,0.01,0.000004,BTC,0\n")
+
+
+def test_a_futures_profit_without_an_entry_is_missing_history_and_not_a_short():
+    data = FUTURES + text("""
+        2024-03-13 10:00:00,LTCUSDT,SELL,90,3,270,0,USDT,12
+        2024-03-14 10:00:00,LTCUSDT,BUY,80,1,80,0,USDT,0
+        2024-03-15 10:00:00,LTCUSDT,SELL,85,1,85,0,USDT,5
+    """)
+    ledger = ledger_of(data)
+    assert (len(ledger.missing), ledger.open_positions, realized(read(data))) == (1, [], {"LTCUSDT": "5.00"})
+
+
+def test_binances_conversions_fee_deductions_and_dust():
+    data = text("""
+        UTC_Time,Account,Operation,Coin,Change
+        2024-03-13 10:00:00,Spot,Binance Convert,USDT,-500
+        2024-03-13 10:00:01,Spot,Binance Convert,BNB,1
+        2024-03-14 10:00:00,Spot,Buy Crypto,USDT,-80.8
+        2024-03-14 10:00:02,Spot,Buy Crypto,LTC,1.01
+        2024-03-15 10:00:00,Spot,Transaction Sold,LTC,-1
+        2024-03-15 10:00:00,Spot,Transaction Revenue,USDT,90
+        2024-03-15 10:00:00,Spot,BNB Fee Deduction,BNB,-0.001
+        2024-03-16 10:00:00,Spot,Small Assets Exchange BNB,LTC,-0.01
+        2024-03-16 10:00:00,Spot,Small Assets Exchange BNB,BNB,0.0017
+    """)
+    statement = read(data)
+    assert (statement.problems, realized(statement)) == ([], {"LTCUSDT": "9.50"})
+    assert [position.instrument.symbol for position in ledger_of(data).open_positions] == ["BNBUSDT"]
+
+
+def test_coinbases_first_report_has_its_fees_only_in_the_amount():
+    data = text("""
+        Timestamp,Transaction Type,Asset,Quantity Transacted,EUR Spot Price at Transaction,EUR Amount Transacted (Inclusive of Coinbase Fees)
+        2018-03-13,Buy,LTC,2,100,203
+        2018-03-14,Sell,LTC,2,110,217
+    """)
+    statement = read(data)
+    assert [(fill.commission, fill.instrument.currency) for fill in statement.fills] == [(3, "EUR"), (3, "EUR")]
+    assert realized(statement) == {"LTCEUR": "14.00"}
 
 
 def test_half_a_ledger_trade_is_a_problem_on_its_line():

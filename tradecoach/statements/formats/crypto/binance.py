@@ -1,20 +1,23 @@
-"""Binance's spot exports: trade history old and new, order history, transaction history, and Binance.US's report."""
+"""Binance's exports: spot trades old and new, orders, transactions, USDⓈ-M futures trades, and Binance.US's report."""
 
 import re
 from collections.abc import Callable
+from datetime import timedelta
 from decimal import Decimal
 
-from tradecoach.ledger.activity import SELL
+from tradecoach.ledger.activity import SELL, Activity
 from tradecoach.ledger.money import ZERO
 
 from ...collector import Collector, Format, identifier
-from ...model import RowError, StatementError, quoted
+from ...model import RowError, quoted
 from ...numbers import IN_SENTENCES
+from ...ordering import direction
 from ...pair_names import FIAT, QUOTES, Pair, coin_pair
 from ...table import Row, Table, column_name
 from ...times import Moment
 from ..layouts import Layout, execution_id, side_of
-from .entries import Entry, add_entries
+from . import perpetuals
+from .entries import Entry, add_entries, join_halves
 from .spot import Trade, Wallet, swap
 
 _TIME_NAMES = ["time", "date", "utctime"]
@@ -25,11 +28,14 @@ _OLD_TRADES = Layout(["pair", "amount", "total", "feecoin"], ["time", "side", "p
 _ORDERS = Layout(["orderno", "executed", "tradingtotal"], ["time", "pair", "side"], _NAMES)
 _LEDGER = Layout(["operation", "coin", "change"], ["time"], _TIME)
 _US = Layout(["operation", "realizedamountforbaseasset"], ["time", "baseasset", "quoteasset"], _TIME)
-_FUTURES = Layout(["symbol", "feecoin", "realizedprofit"])
+_FUTURES = Layout(["symbol", "fee", "realizedprofit"], ["time", "side", "price", "quantity", "amount"], _NAMES)
 
 _QUOTES = (*QUOTES, "BIDR", "IDRT", "BVND", "USD1", "EURI", "DOGE", "XRP", "TRX", "DOT", "SOL", "PAX", "UST", "VAI")
-_SWAPS = re.compile(r"buy|sell|transaction(?:related|buy|spend|sold|revenue)|binanceconvert|largeotctrading")
-_FEES = ("fee", "transactionfee")
+_SWAPS = re.compile(
+    r"buy|sell|transaction(?:related|buy|spend|sold|revenue)|binanceconvert|largeotctrading|(?:buy|sell)crypto"
+)
+_FEES = ("fee", "transactionfee", "bnbfeededuction")
+_LEAVING = ("withdraw", "send", "smallassetsexchangebnb", "binancecardspending")
 
 
 def _layout(table: Table) -> Layout | None:
@@ -45,22 +51,27 @@ def recognise(table: Table) -> bool:
 def read(table: Table, collector: Collector) -> None:
     layout = _layout(table)
     assert layout is not None
-    if layout is _FUTURES:
-        raise StatementError("This is Binance's futures history. Only its spot exports can be read.")
     clock = _clock(table, layout, collector)
     wallet, entries = Wallet(collector), []
+    profits: dict[Activity, Decimal] = {}
     for row in layout.rows(table, collector):
         with collector.reading(row.line):
             if layout is _LEDGER:
                 entries += _entries(row, clock(row), wallet, collector)
+            elif layout is _FUTURES:
+                profits |= _add_future(row, clock(row), wallet, collector)
             elif layout is _US:
                 _add_us(row, clock(row), wallet, collector)
             elif layout is _ORDERS:
                 _add_order(row, clock, wallet, collector)
             else:
                 _add_trade(row, clock(row), wallet, collector)
-    add_entries(entries, wallet, collector)
+    add_entries(join_halves(entries, timedelta(seconds=2)), wallet, collector)
     wallet.finish()
+    if profits:
+        fills = sorted(list(profits)[:: direction(list(profits)) or -1], key=lambda fill: fill.time)
+        perpetuals.follow({fill: profits[fill] for fill in fills}, collector)
+        collector.notice("Futures trade history has no funding fees, so they are left out of the P&L.")
     if layout is _ORDERS:
         collector.notice("Order history has no fees. Import Trade History in its place, not beside it, to have them.")
 
@@ -126,6 +137,26 @@ def _add_trade(row: Row, moment: Moment, wallet: Wallet, collector: Collector) -
     wallet.add(trade)
 
 
+def _add_future(row: Row, moment: Moment, wallet: Wallet, collector: Collector) -> dict[Activity, Decimal]:
+    """The fill, with the profit that it realized. A dated contract is an instrument of its own."""
+    name, _, term = row["symbol"].upper().replace(" PERPETUAL", "").partition("_")
+    pair = coin_pair(name, _QUOTES, shortest=1)
+    if pair is None or pair.quote in FIAT:
+        raise RowError(f"{quoted(row['symbol'])} is not a USDⓈ-M future. Those settled in their own coin are not read.")
+    fee, coin = _coins(row, "fee", pair, collector)
+    profit = _coins(row, "realizedprofit", pair, collector)[0]
+    pair = Pair(pair.base + term, pair.quote)
+    trade = Trade(row.line, moment, pair, side_of(row["side"]), collector.number(row, "quantity"))
+    trade.price, trade.amount = collector.number(row, "price"), _coins(row, "amount", pair, collector)[0]
+    coin = coin or row["feecoin"].upper() or pair.quote
+    trade.fees = {pair.quote: fee * trade.price} if coin == pair.base else {coin: fee}  # it is not out of the position
+    fill = wallet.add(trade, order_id=identifier(row["orderid"]), owned=False)
+    if fill is None:
+        return {}
+    fill.effect = ""
+    return {fill: profit}
+
+
 def _add_order(row: Row, clock: Callable[[Row], Moment], wallet: Wallet, collector: Collector) -> None:
     pair = _pair(row)
     if quantity := _coins(row, "executed", pair, collector)[0]:
@@ -146,7 +177,7 @@ def _entries(row: Row, moment: Moment, wallet: Wallet, collector: Collector) -> 
         return [Entry(moment.time, row.line, moment, coin, collector.number(row, "change"), ZERO)]
     elif operation in _FEES:
         return [Entry(moment.time, row.line, moment, coin, ZERO, -collector.number(row, "change"))]
-    elif operation == "withdraw" and coin not in FIAT:
+    elif operation in _LEAVING and coin not in FIAT and collector.number(row, "change") < 0:
         wallet.withdraw(row.line, moment, coin, -collector.number(row, "change"))
     else:
         collector.ignore(row.line, f"Not a spot trade: {row['operation']}.")
@@ -174,7 +205,7 @@ def _add_us(row: Row, moment: Moment, wallet: Wallet, collector: Collector) -> N
 
 FORMAT = Format(
     "binance",
-    "Binance spot export",
+    "Binance export",
     "Binance",
     usually_newest_first=True,
     how_to_export="Under Orders, Spot Order, open Trade History and choose Export. Keep the time zone at UTC.",

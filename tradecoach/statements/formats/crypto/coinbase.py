@@ -17,11 +17,11 @@ from .entries import Entry, add_entries
 from .spot import Trade, Wallet
 
 _FILLS = Layout(["tradeid", "product", "createdat"], ["side", "size", "price", "fee"])
-_ACCOUNT = Layout(["amountbalanceunit", "tradeid"], ["type", "time", "amount"])
+_ACCOUNT = Layout(["amountbalanceunit", "tradeid"], ["type", "time", "amount"], {"time": ["timestamp"]})
 # The first layout has the currency in its headers, as `EUR Subtotal`.
 _HISTORY = Layout(
     ["transactiontype", "quantitytransacted"],
-    ["timestamp", "asset", "subtotal", "total"],
+    ["timestamp", "asset", "total"],
     {
         "currency": ["pricecurrency", "spotpricecurrency"],
         "price": [
@@ -30,7 +30,7 @@ _HISTORY = Layout(
             *(f"{c.lower()}spotpriceattransaction" for c in FIAT),
         ],
         "subtotal": [f"{currency.lower()}subtotal" for currency in FIAT],
-        "total": [f"{currency.lower()}total" for currency in FIAT],
+        "total": [f"{currency.lower()}{name}" for name in ("total", "amounttransacted") for currency in FIAT],
         "fees": ["feesandorspread", *(f"{currency.lower()}fees" for currency in FIAT)],
     },
 )
@@ -100,7 +100,7 @@ def _read_history(table: Table, wallet: Wallet, collector: Collector) -> None:
     rows = list(_HISTORY.rows(table, collector))
     conversions: dict[object, Row] = {}
     for row in rows:
-        row["currency"] = row["currency"].upper() or next((c for c in FIAT if f"{c.lower()}subtotal" in row), "")
+        row["currency"] = row["currency"].upper() or next((c for c in FIAT if _names(row, c)), "")
         kind = column_name(row["transactiontype"])
         with collector.reading(row.line):
             if found := _TRADE.fullmatch(kind):
@@ -120,6 +120,10 @@ def _read_history(table: Table, wallet: Wallet, collector: Collector) -> None:
                 collector.ignore(row.line, f"Not a trade: {row['transactiontype']}.")
 
 
+def _names(row: Row, currency: str) -> bool:
+    return any(f"{currency.lower()}{name}" in row for name in ("subtotal", "amounttransacted"))
+
+
 def _trade(row: Row, coin: str, side: int, quantity: Decimal, collector: Collector) -> Trade:
     pair = Pair(_coin(coin), collector.symbols.currency(row["currency"]))
     return Trade(row.line, collector.times.read(row["timestamp"]), pair, side, quantity)
@@ -131,6 +135,8 @@ def _add_trade(row: Row, side: int, wallet: Wallet, collector: Collector) -> Non
     subtotal, moved = collector.optional(row, "subtotal"), collector.optional(row, "total")
     trade.price, trade.amount = (None, abs(subtotal)) if subtotal else (collector.number(row, "price"), None)
     trade.fees = {trade.pair.quote: abs(collector.cost(row, "fees"))}
+    if moved and "subtotal" not in row and "fees" not in row and trade.price:  # in 2018 only the total had them
+        trade.fees = {trade.pair.quote: max(side * (abs(moved) - trade.price * trade.quantity), ZERO)}
     trade.net = -side * abs(moved) if moved else None
     wallet.add(trade, execution_id("coinbase", row["id"]))
     against = _AGAINST.search(row["notes"])
@@ -148,7 +154,9 @@ def _add_conversion(row: Row, wallet: Wallet, collector: Collector) -> None:
     if _coin(found[2]) == _coin(found[4]):
         collector.ignore(row.line, "Staking or unstaking, not a trade.")
         return
-    received, given = sorted(abs(collector.number(row, name)) for name in ("subtotal", "total"))
+    received, given = sorted(
+        abs(collector.number(row, name)) for name in ("subtotal" if "subtotal" in row else "total", "total")
+    )
     sale = _trade(row, found[2], SELL, IN_SENTENCES.required(found[1], "quantity"), collector)
     purchase = _trade(row, found[4], BUY, IN_SENTENCES.required(found[3], "quantity"), collector)
     sale.amount, purchase.amount = given, received

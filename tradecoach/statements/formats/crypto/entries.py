@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from datetime import timedelta
 from decimal import Decimal
+from itertools import pairwise
 from typing import NamedTuple
 
 from ...collector import Collector
@@ -23,6 +25,20 @@ class Entry(NamedTuple):
     execution_id: str = ""
     order_id: str = ""
     account: str = ""
+
+
+def join_halves(entries: list[Entry], within: timedelta) -> list[Entry]:
+    """Where rows are one trade by their time alone, the two coins of a conversion can be a second apart."""
+    trades = defaultdict(list)
+    for entry in entries:
+        trades[entry.trade].append(entry)
+    alone = sorted((rows[0] for rows in trades.values() if len(rows) == 1), key=lambda entry: entry.moment.time)
+    joined: dict[object, object] = {}
+    for first, second in pairwise(alone):
+        near = second.moment.time - first.moment.time <= within
+        if near and first.trade not in joined and first.change * second.change < 0 and first.coin != second.coin:
+            joined[second.trade] = first.trade
+    return [entry._replace(trade=joined[entry.trade]) if entry.trade in joined else entry for entry in entries]
 
 
 def add_entries(entries: Iterable[Entry], wallet: Wallet, collector: Collector) -> None:

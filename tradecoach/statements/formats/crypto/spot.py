@@ -61,10 +61,14 @@ class Wallet:
     def __init__(self, collector: Collector) -> None:
         self._collector = collector
         self._fills: list[tuple[Pair, Activity]] = []
+        self._futures: set[Activity] = set()
         self._outflows: list[_Outflow] = []
 
-    def add(self, trade: Trade, execution_id: str = "", order_id: str = "") -> Activity | None:
-        """A fee in the traded coin changes the quantity, so that selling all that arrived ends flat."""
+    def add(self, trade: Trade, execution_id: str = "", order_id: str = "", *, owned: bool = True) -> Activity | None:
+        """A fee in the traded coin changes the quantity, so that selling all that arrived ends flat.
+
+        A future's coins are not `owned`, so no fee or withdrawal comes out of them.
+        """
         collector, (base, quote) = self._collector, trade.pair
         if base in FIAT and quote in FIAT:
             collector.ignore(trade.line, "A currency conversion.")
@@ -93,6 +97,8 @@ class Wallet:
         collector.add(fill)
         collector.settle(fill, net)
         self._fills.append((trade.pair, fill))
+        if not owned:
+            self._futures.add(fill)
         for coin, fee in trade.fees.items():
             if fee and coin not in trade.pair:
                 self._outflows.append(_Outflow(trade.line, trade.moment, trade.account, coin, fee, fill))
@@ -132,7 +138,8 @@ class Wallet:
             while at < len(self._fills) and self._fills[at][1].time <= moment.time:
                 pair, fill = self._fills[at]
                 positions, at = held[fill.account, pair.base], at + 1
-                positions[fill.instrument] = max(positions[fill.instrument] + fill.side * fill.quantity, ZERO)
+                if fill not in self._futures:
+                    positions[fill.instrument] = max(positions[fill.instrument] + fill.side * fill.quantity, ZERO)
             wanted, positions = left, held[account, coin]
             for instrument, quantity in positions.items():
                 if (moved := min(left, quantity)) > 0:
