@@ -90,6 +90,7 @@ def test_binances_conversions_fee_deductions_and_dust():
         2024-03-15 10:00:00,Spot,BNB Fee Deduction,BNB,-0.001
         2024-03-16 10:00:00,Spot,Small Assets Exchange BNB,LTC,-0.01
         2024-03-16 10:00:00,Spot,Small Assets Exchange BNB,BNB,0.0017
+        2024-03-17 10:00:00,Spot,Buy Crypto,USDT,100
     """)
     statement = read(data)
     assert (statement.problems, realized(statement)) == ([], {"LTCUSDT": "9.50"})

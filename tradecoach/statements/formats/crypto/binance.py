@@ -1,6 +1,7 @@
 """Binance's exports: spot trades old and new, orders, transactions, USDⓈ-M futures trades, and Binance.US's report."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from datetime import timedelta
 from decimal import Decimal
@@ -53,11 +54,14 @@ def read(table: Table, collector: Collector) -> None:
     assert layout is not None
     clock = _clock(table, layout, collector)
     wallet, entries = Wallet(collector), []
+    by_card: set[int] = set()
     profits: dict[Activity, Decimal] = {}
     for row in layout.rows(table, collector):
         with collector.reading(row.line):
             if layout is _LEDGER:
                 entries += _entries(row, clock(row), wallet, collector)
+                if column_name(row["operation"]) in ("buycrypto", "sellcrypto"):
+                    by_card.add(row.line)
             elif layout is _FUTURES:
                 profits |= _add_future(row, clock(row), wallet, collector)
             elif layout is _US:
@@ -66,7 +70,7 @@ def read(table: Table, collector: Collector) -> None:
                 _add_order(row, clock, wallet, collector)
             else:
                 _add_trade(row, clock(row), wallet, collector)
-    add_entries(join_halves(entries, timedelta(seconds=2)), wallet, collector)
+    add_entries(_priced(join_halves(entries, timedelta(seconds=2)), by_card, collector), wallet, collector)
     wallet.finish()
     if profits:
         fills = sorted(list(profits)[:: direction(list(profits)) or -1], key=lambda fill: fill.time)
@@ -182,6 +186,15 @@ def _entries(row: Row, moment: Moment, wallet: Wallet, collector: Collector) -> 
     else:
         collector.ignore(row.line, f"Not a spot trade: {row['operation']}.")
     return []
+
+
+def _priced(entries: list[Entry], by_card: set[int], collector: Collector) -> list[Entry]:
+    """Money that came from a card, or went to one, has no row."""
+    rows = Counter(entry.trade for entry in entries)
+    alone = {entry.line for entry in entries if entry.line in by_card and rows[entry.trade] == 1}
+    for line in alone:
+        collector.ignore(line, "Bought or sold outside the account, for an amount that the file does not give.")
+    return [entry for entry in entries if entry.line not in alone]
 
 
 def _add_us(row: Row, moment: Moment, wallet: Wallet, collector: Collector) -> None:
