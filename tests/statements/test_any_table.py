@@ -142,3 +142,109 @@ def test_a_prices_sign_names_its_currency():
 def test_a_fill_without_a_time_stays_after_the_row_above_it():
     rows = "time,symbol,side,quantity,price,effect\n2024-03-01 15:30:00,KO,buy,1,60,\n2024-03-01,KO,sell,1,61,close"
     assert realized(read(text(rows))) == {"KO": "1.00"}
+
+
+def as_guessed(table):
+    """Asked about first, and then read as the mapping page offers it."""
+    with pytest.raises(UnmappedTable) as asked:
+        read(text(table))
+    statement = read(text(table), mappings={asked.value.subject: guess.guess(asked.value.sheet)})
+    assert statement.problems == []
+    return statement
+
+
+WHOLE = "Symbol,Side,Entry Date,Exit Date,Qty,Entry Price,Exit Price,Fees"
+
+
+@pytest.mark.parametrize(
+    ("symbol", "rest", "result", "asset"),
+    [
+        ("KO", "10,60,61,2,8", "8.00", "share"),
+        ("GER40", "2,18000,18010,4,500", "496.00", "cfd"),
+        ("XAUUSD", "0.2,2100,2105,1,99", "99.00", "cfd"),
+        ("KO", "2,1.00,1.25,1.30,48.70", "48.70", "option"),
+        ("CL", "1,70,70.5,4,500", "496.00", "future"),
+        ("/PAM24", "1,950,952,4,200", "196.00", "future"),
+    ],
+)
+def test_a_whole_trades_stated_pnl_shows_its_size(symbol, rest, result, asset):
+    statement = read(text(f"{WHOLE},P&L\n{symbol},Long,2024-03-01,2024-03-04,{rest}"))
+    assert (list(realized(statement).values()), statement.fills[0].instrument.asset) == ([result], asset)
+    assert not any("Check those rows" in notice for notice in statement.notices)
+
+
+def test_a_percentage_is_not_a_pnl():
+    assert realized(read(text(f"{WHOLE},P&L %\nKO,Long,2024-03-01,2024-03-04,1,50,51,0,2"))) == {"KO": "1.00"}
+
+
+def test_a_stated_pnl_that_the_prices_do_not_give_is_pointed_out():
+    rows = "KO,Long,2024-03-01,2024-03-04,10,60,61,0,10\nKO,Long,2024-03-05,2024-03-06,10,60,61,0,-37"
+    statement = read(text(f"{WHOLE},P&L\n{rows}"))
+    assert realized(statement) == {"KO": "20.00"}
+    assert any("on line 3." in notice for notice in statement.notices)
+
+
+@pytest.mark.parametrize("row", ["Jun21 '24,Buy,2,5300,4,530000", "KO,Buy,2,1.25,1.30,251.30"])
+def test_an_amount_that_is_a_multiple_of_the_value_is_not_shares(row):
+    with pytest.raises(UnmappedTable, match="seems to be an option or a future"):
+        read(text(f"Date,Symbol,Side,Qty,Price,Commission,Net Amount\n2024-03-01,{row}"))
+
+
+def test_lots_of_gold_are_not_ounces():
+    table = "Date,Symbol,Side,Lots,Price\n2024-03-01,XAUUSD,Buy,0.5,2100\n2024-03-04,XAUUSD,Sell,0.5,2102"
+    assert realized(as_guessed(table)) == {"XAUUSD": "100.00"}
+
+
+def test_an_exit_without_a_date_is_on_the_day_of_the_entry():
+    undated = "Date,Ticker,Side,Qty,Entry Price,Exit Price\n2024-03-04,KO,Short,10,61,60\n2024-03-01,KO,Long,5,60,61"
+    assert realized(as_guessed(undated)) == {"KO": "15.00"}
+    timed = "Date,Ticker,Side,Qty,Entry Time,Entry Price,Exit Time,Exit Price\n2024-03-01,KO,Long,5,09:45,60,10:15,61"
+    assert [f"{fill.time:%d %H:%M}" for fill in read(text(timed)).fills] == ["01 09:45", "01 10:15"]
+
+
+def test_charges_in_a_column_each_are_added_up():
+    statement = as_guessed("""
+        T/D,Side,Symb,Qty,Price,Time,Comm,SEC,TAF,NSCC,Net Proceeds
+        03/13/2024,SS,KO,100,61,09:45:00,1,0.05,0.02,0.03,6098.90
+        03/13/2024,BC,KO,100,60,10:45:00,1,0,0,0.03,-6001.03
+    """)
+    assert realized(statement) == {"KO": "97.87"}
+    assert [fill.price for fill in statement.fills] == [61, 60]
+
+
+def test_rithmics_completed_orders():
+    statement = as_guessed("""
+        Working Orders
+        Account,Status,Buy/Sell,Qty To Fill,Symbol,Limit Price,Update Time (EDT)
+        A1,Open,B,1,MESM4,5100.00,2024-04-15 11:00:00
+        Completed Orders
+        Account,Status,Remarks,Buy/Sell,Qty To Fill,Symbol,Avg Fill Price,Update Time (EDT),Qty Filled,Commission Fill Rate
+        A1,Filled,,S,2,MESM4,5204.00,2024-04-15 10:30:00,2,0.50
+        A1,Cancelled,,S,2,MESM4,,2024-04-15 10:20:00,0,0.50
+        A1,Cancelled,,B,3,MESM4,5200.00,2024-04-15 10:00:00,2,0.50
+    """)
+    assert (realized(statement), statement.fills[0].time.hour) == ({"MES": "38.00"}, 14)
+
+
+def test_an_orders_later_executions_take_its_symbol_and_side():
+    statement = as_guessed("""
+        Side,Symbol,Order Price,Order Qty,Status,Fill Qty,Fill Price,Fill Amount,Fill Time,Platform Fees,SEC Fees,Total
+        Sell,KO,61,30,Filled,10,61,610,"Mar 14, 2024 10:00:00 ET",1,0.02,1.02
+        ,,,,,20,61.5,1230,"Mar 14, 2024 10:00:05 ET",,,
+        Buy,KO,60,30,Filled,30,60,1800,"Mar 13, 2024 10:00:00 ET",1,,1
+    """)
+    assert realized(statement) == {"KO": "37.98"}
+
+
+def test_sierra_charts_list_of_trades():
+    statement = as_guessed("""
+        Symbol,Trade Type,Entry DateTime,Exit DateTime,Entry Price,Exit Price,Trade Quantity,Low Price While Open
+        [Sim]MESM24_FUT_CME (Sim1),Long,2024-04-15  09:40:00.120 BP,2024-04-15  09:45:00.500 EP,5200,5202,1,5199
+        MESM24_FUT_CME,Short,2024-04-15  10:40:00.120 BP,2024-04-15  10:45:00.500 EP,5200,5199,1,5198
+    """)
+    assert realized(statement) == {"MES": "15.00"}
+
+
+def test_a_note_may_be_priced_in_32nds():
+    table = "Date,Ticker,Action,Qty,Price\n2024-03-01,ZBM4@CBOT,Buy,1,119'30\n2024-03-04,ZBM4@CBOT,Sell,1,120'02"
+    assert realized(read(text(table))) == {"ZB": "125.00"}

@@ -36,7 +36,7 @@ _SERIES = {
 
 _EXCHANGES = "CME_MINI|CBOT_MINI|COMEX_MINI|NYMEX_MINI|CME|CBOT|COMEX|NYMEX|GLOBEX|CFE|ICEUS|ICEEUR|EUREX"
 _PREFIX = re.compile(rf"(?:{_EXCHANGES})(?:_DL)?:|CBOE:(?=VXM?[{MONTH_CODES}]\d)|(?:CON\.)?F\.US\.|[/@]")
-_SUFFIX = re.compile(rf"(?:(?:_FUT_|[.: -])(?:{_EXCHANGES})|:X[A-Z]{{3}}|=F| FUT)$")
+_SUFFIX = re.compile(rf"(?:(?:_FUT_|[.:@ -])(?:{_EXCHANGES})|:X[A-Z]{{3}}|=F| FUT)$")
 _ROOT = r"(?P<root>[A-Z0-9]{1,5}?)"
 _NAME = rf"(?P<month>{'|'.join(MONTHS)})"
 _CODE = rf"(?P<month>[{MONTH_CODES}])(?P<year>\d{{4}}|\d{{1,2}})"

@@ -1,6 +1,7 @@
 """Any other table, read by a mapping: one that its headers make obvious, or one that the user gave."""
 
 import re
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from decimal import Decimal
 
@@ -9,13 +10,15 @@ from tradecoach.ledger.instruments import Asset
 from tradecoach.ledger.money import CENT, ZERO
 
 from ..collector import Collector, Format, activity
-from ..mapping import guess, sizes
+from ..mapping import guess, results, sizes
+from ..mapping.cells import Mender, written
 from ..mapping.sheet import Sheet, UnmappedTable, describe
 from ..mapping.words import FIELDS, SKIP, meaning
 from ..model import ColumnMap, Options, RowError, StatementError, quoted
 from ..table import Columns, Line, Table, column_name
 from . import own_csv
 from .flat import records
+from .paired import price_of
 
 FORMAT = Format(
     "table",
@@ -23,6 +26,7 @@ FORMAT = Format(
     broker="",
     how_to_export="CSV, TSV or XLSX with a row for each fill or each trade. You match its columns once.",
 )
+_FRACTION = re.compile(r"\d{1,4}['’ -]\d{1,3}")
 _RIGHTS = {"c": "C", "call": "C", "p": "P", "put": "P"}
 
 
@@ -53,35 +57,73 @@ def read_mapped(table: Table, sheet: Sheet, mapping: ColumnMap, collector: Colle
     columns = Columns(header.cells)
     columns.positions = dict(places)
     collector.statement.mapped = sheet, mapping
-    if unread := [name for at, name in enumerate(sheet.names) if at not in places.values() and sheet.cells(at)]:
+    mender = Mender(sheet, mapping, collector)
+    if unread := [name for at, name in enumerate(sheet.names) if at not in mender.read_columns and sheet.cells(at)]:
         collector.notice(f"These columns were not read: {', '.join(map(quoted, unread[:10]))}.")
     if "side" not in places:
         collector.notice("The table has no side column, so a negative quantity was read as a sale.")
-    in_contracts = column_name(sheet.names[places["quantity"]]) == "contracts"
+    rows: Iterable[tuple[int, dict[str, str]]] = _rows(
+        records(table, header, columns, collector), columns, mapping, mender, collector
+    )
+    proven: dict[str, Decimal] = {}
+    if "pnl" in places and "exit_price" in places:
+        rows = list(rows)
+        proven = results.proven_sizes((cells for _, cells in rows), collector)
+    unit = column_name(sheet.names[places["quantity"]])
     amounts: list[tuple[Activity, Decimal | None]] = []
-    pick = columns.picker(*FIELDS)
-    for line in records(table, header, columns, collector):
-        with collector.reading(line.number):
-            cells = dict(zip(FIELDS, pick(line), strict=True))
-            if reason := _translate(cells, mapping, collector):
-                collector.ignore(line.number, reason)
-            else:
-                sizes.name_futures(cells, collector, in_contracts=in_contracts)
-                fills = _activities(line.number, cells, collector)
-                for fill in fills:
-                    sizes.check(fill, cells, collector, in_contracts=in_contracts)
-                for fill in fills:
-                    collector.add(fill)
-                if cells["amount"] and len(fills) == 1:
-                    amounts.append((fill, collector.numbers.read(cells["amount"], "amount")))
+    trades: list[tuple[Activity, Activity, str]] = []
+    for line, cells in rows:
+        with collector.reading(line):
+            fills = _sized(line, cells, unit, proven.get(cells["symbol"].upper()), collector)
+            for fill in fills:
+                collector.add(fill)
+            if cells["amount"] and len(fills) == 1:
+                amounts.append((fill, collector.numbers.read(cells["amount"], "amount")))
+            if cells["pnl"] and len(fills) == 2:
+                trades.append((fills[0], fills[1], cells["pnl"]))
     own_csv.make_costs_positive(collector)
+    results.point_out(trades, collector)
     for fill, amount in amounts:
         with suppress(RowError):
             _hold_against(fill, amount, collector)
 
 
-def _translate(cells: dict[str, str], mapping: ColumnMap, collector: Collector) -> str:
+def _rows(
+    lines: Iterable[Line], columns: Columns, mapping: ColumnMap, mender: Mender, collector: Collector
+) -> Iterator[tuple[int, dict[str, str]]]:
+    """Those that are trades, in the words of our own CSV."""
+    pick = columns.picker(*FIELDS)
+    for line in lines:
+        try:
+            cells = dict(zip(FIELDS, pick(line), strict=True))
+            if reason := _translate(cells, mapping, mender, collector):
+                collector.ignore(line.number, reason)
+                continue
+            mender.costs(cells, line)
+        except RowError as error:
+            collector.problem(line.number, str(error))
+        else:
+            yield line.number, cells
+
+
+def _sized(line: int, cells: dict[str, str], unit: str, size: Decimal | None, collector: Collector) -> list[Activity]:
+    """`unit` is the quantity's header, and `size` the multiplier that the symbol's stated P&L proves."""
+    is_option = sizes.take_proven(cells, size, collector)
+    sizes.name_futures(cells, collector, in_contracts=unit == "contracts")
+    sizes.name_metals(cells, collector, in_lots=unit.startswith("lot"))
+    fills = _activities(line, cells, collector)
+    for fill in fills:
+        sizes.check(fill, cells, collector, in_contracts=unit == "contracts")
+        if is_option:
+            fill.instrument = sizes.as_option(fill.instrument)
+    return fills
+
+
+def _translate(cells: dict[str, str], mapping: ColumnMap, mender: Mender, collector: Collector) -> str:
     """Put a row in the words of our own CSV. Gives the reason to skip it, if there is one."""
+    mender.continue_order(cells)
+    if cells["status"] and mender.was_executed(cells):
+        cells["status"] = ""
     for field in ("status", "side"):
         if word := cells[field]:
             meant = mapping["words"].get(field, {}).get(word.casefold()) or meaning(field, word)
@@ -92,9 +134,12 @@ def _translate(cells: dict[str, str], mapping: ColumnMap, collector: Collector) 
             cells[field] = meant or word
     if "side" not in mapping["columns"]:
         cells["side"] = "sell" if collector.numbers.required(cells["quantity"], "quantity") < 0 else "buy"
-    for day, clock in (("time", "clock"), ("exit_time", "exit_clock")):
-        if cells[day] and cells[clock]:
-            cells[day] = f"{re.sub(r'[ T]00:00(:00)?$', '', cells[day])} {cells[clock]}"
+    mender.times(cells)
+    mender.symbol(cells)
+    for field in ("price", "exit_price"):
+        if _FRACTION.fullmatch(cells[field]):
+            moment = collector.times.read(cells["time"])
+            cells[field] = written(price_of(cells[field], cells["symbol"], moment, collector))
     if right := _RIGHTS.get(column_name(cells["right"])):
         if not re.search(r"\d{6}[CP]\d", cells["symbol"].upper()):
             expiry, strike = (

@@ -8,7 +8,11 @@ from ..table import column_name
 from .sheet import Sheet
 from .words import FIELDS, REQUIRED, changes_meaning, is_weighty, meaning
 
-_NUMERIC = ("quantity", "price", "commission", "fees", "exit_price", "strike", "multiplier", "amount")
+_NUMERIC = (
+    "quantity", "price", "commission", "unit_commission", "fees", "exit_price", "strike", "multiplier", "amount", "pnl",
+)  # fmt: skip
+_OPTION = ("expiry", "strike", "right")
+_NOT_MONEY = re.compile(r"%|pct|percent|pips|points|pts|ticks|\((?:r|t|p)\)", re.IGNORECASE)
 _CLOCK = re.compile(r"\d{1,2}:\d\d")
 
 
@@ -34,9 +38,20 @@ def by_name(sheet: Sheet) -> ColumnMap:
         found = (names.index(name) for name in known.names.split() if names.count(name) == 1)
         free = [at for at in found if at not in columns.values()]
         fitting = [at for at in free if _fits(sheet, field, at)]
-        if fitting or (free and field in _NUMERIC):
+        if field in ("time", "exit_time"):  # one with the time of day says more
+            fitting.sort(key=lambda at: not any(map(_CLOCK.search, sheet.cells(at))))
+        if field != "pnl" and (fitting or (free and field in _NUMERIC)):
             columns[field] = (fitting or free)[0]
+    _take_pnl(sheet, columns)
     return {"columns": columns, "words": {}}
+
+
+def _take_pnl(sheet: Sheet, columns: dict[str, int]) -> None:
+    """Only a whole trade's P&L can be checked, and only in money."""
+    names = ["" if _NOT_MONEY.search(name) else column_name(name) for name in sheet.names]
+    found = [names.index(name) for name in FIELDS["pnl"].names.split() if name in names]
+    if "exit_price" in columns and (free := [at for at in found if at not in columns.values()]):
+        columns.setdefault("pnl", free[0])
 
 
 def completed(sheet: Sheet, named: Mapping[str, str]) -> ColumnMap:
@@ -70,6 +85,9 @@ def guess(sheet: Sheet) -> ColumnMap:
     for field in ("time", "side", "quantity", "price"):
         take(field, everything)
     take("symbol", [at for at in everything if all(cell.isupper() for cell in sheet.cells(at))])
+    if not all(field in columns for field in _OPTION):
+        columns = {field: at for field, at in columns.items() if field not in _OPTION or sheet.cells(at)}
+    _take_pnl(sheet, columns)
     return {"columns": columns, "words": {}}
 
 
@@ -80,15 +98,17 @@ def fault(sheet: Sheet, mapping: ColumnMap) -> str:
         return f"no {' or '.join(missing)} column is known"
     if "side" not in columns and not sheet.negative[columns["quantity"]]:
         return "no side column is known, and no negative quantity marks a sale"
-    if len({field in columns for field in ("exit_time", "exit_price")}) > 1:
-        return "an exit needs both its date and its price"
-    if len({field in columns for field in ("expiry", "strike", "right")}) > 1:
+    if "exit_price" not in columns and ("exit_time" in columns or "exit_clock" in columns):
+        return "an exit needs its price"
+    if len({field in columns for field in _OPTION}) > 1:
         return "an option needs its expiry, its strike, and call or put"
     return ""
 
 
 def doubt(sheet: Sheet, mapping: ColumnMap) -> str:
     """Why a mapping made by name should not be used without asking, if it should not."""
+    if {"exit_price", "exit_time", "exit_clock"} & set(mapping["columns"]) == {"exit_price"}:
+        return "it has an exit price, but no date or time for the exit"
     for at, name in enumerate(sheet.names):
         is_unread = at not in mapping["columns"].values() and (sheet.cells(at) or sheet.words[at])
         if is_unread and (

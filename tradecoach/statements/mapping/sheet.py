@@ -10,6 +10,7 @@ from ..table import Line, Table, column_name
 
 MOST_COLUMNS = 80
 _SAMPLE_ROWS, _MOST_WORDS, _LONGEST_CELL = 12, 30, 200
+_EXECUTED_TITLES = ("completedorders", "filledorders")
 
 _NUMBER = re.compile(r"[^\w]{0,4}(?:[A-Z]{3} )?\d[\d.,' \u00a0]*(?:[eE][+-]?\d+)?(?: ?[A-Z]{3})?[^\w]{0,3}")
 _DATE = re.compile(
@@ -65,7 +66,9 @@ class UnmappedTable(Question):
 
 def describe(table: Table) -> Sheet | None:
     """The header is the last line of words above the first line of figures."""
-    head = [line for line in table.head if len(line.filled) >= 3]
+    titles = (line for line in table.head if column_name("".join(line.cells)) in _EXECUTED_TITLES)
+    start = next((line.number for line in titles), 0)  # working orders may come first, under another header
+    head = [line for line in table.head if len(line.filled) >= 3 and line.number > start]
     data = [line for line in head if sum(is_number(cell) or is_date(cell) for cell in line.filled) >= 2]
     widest = max((len(line.filled) for line in data), default=0)
     first = next((line for line in data if 2 * len(line.filled) > widest), None)

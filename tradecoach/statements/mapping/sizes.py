@@ -1,13 +1,16 @@
 """Keeping a home-made table's futures, options and forex lots from being priced as shares."""
 
 import re
+from contextlib import suppress
+from decimal import Decimal
 
 from tradecoach.ledger.activity import Activity
 from tradecoach.ledger.futures import CONTRACTS
-from tradecoach.ledger.instruments import Asset
+from tradecoach.ledger.instruments import Asset, Instrument
+from tradecoach.ledger.money import CENT
 
 from ..collector import Collector
-from ..model import RowError, quoted
+from ..model import Question, RowError, quoted
 
 LOT = 100_000
 _MOST_LOTS = 100
@@ -39,6 +42,48 @@ _ALSO_TICKERS = frozenset(
     ]
 )
 _ABOVE_ANY_ES_SHARE = 1000
+_OPTION_SIZE = 100
+_SMALLEST_MULTIPLE = 5  # less could be a fee on a tiny trade
+_OUNCES = {"XAUUSD": 100, "XAGUSD": 5000}  # in a lot
+
+
+def take_proven(cells: dict[str, str], size: Decimal | None, collector: Collector) -> bool:
+    """Give a symbol of no known size the one that its stated P&L proves. Says whether that makes it an option."""
+    symbol = cells["symbol"].upper()
+    if size is None or cells["multiplier"]:
+        return False
+    if symbol in CONTRACTS:
+        if size == CONTRACTS[symbol].point_value and not cells["asset"]:
+            cells["asset"] = Asset.FUTURE.value
+            collector.notice(f"{symbol} was read as the future, at {size} a point.")
+        return False
+    asset = Asset.FUTURE
+    with suppress(Question):
+        asset = collector.symbols.resolve(symbol, collector.times.read(cells["time"]).day).asset
+        if asset not in (Asset.SHARE, Asset.CRYPTO):
+            return False
+    cells["multiplier"] = str(size)
+    collector.notice(f"{symbol} was read at {size} a point, as its stated P&L shows.")
+    is_option = asset is Asset.SHARE and size == _OPTION_SIZE and symbol.isalpha() and len(symbol) <= 5
+    if asset is not Asset.FUTURE and not is_option:
+        cells["asset"] = cells["asset"] or Asset.CFD.value
+    return is_option and not cells["asset"]
+
+
+def as_option(share: Instrument) -> Instrument:
+    """Of no known strike or expiry. It keeps such trades apart from those in the shares."""
+    return Instrument(f"{share.symbol} option", share.symbol, Asset.OPTION, share.currency, share.multiplier)
+
+
+def name_metals(cells: dict[str, str], collector: Collector, *, in_lots: bool) -> None:
+    symbol = cells["symbol"].upper().replace("/", "")
+    if symbol not in _OUNCES or cells["multiplier"]:
+        return
+    if in_lots:
+        cells["multiplier"], cells["asset"] = str(_OUNCES[symbol]), cells["asset"] or Asset.CFD.value
+        collector.notice(f"A lot of {symbol} was read as {_OUNCES[symbol]:,} ounces.")
+    else:
+        collector.notice(f"{symbol} quantities were read as ounces. If they are lots, head their column Lots.")
 
 
 def name_futures(cells: dict[str, str], collector: Collector, *, in_contracts: bool) -> None:
@@ -62,8 +107,19 @@ def check(fill: Activity, cells: dict[str, str], collector: Collector, *, in_con
         fill.quantity *= LOT
         collector.notice(f"Forex quantities under {_MOST_LOTS} were read as lots of {LOT:,}.")
     looks_like_option = in_contracts or re.search(r" \$?[\d.]+ ?[CP]$", cells["symbol"].upper())
-    if asset is Asset.SHARE and looks_like_option and not cells["asset"]:
+    if asset is Asset.SHARE and not cells["asset"] and (looks_like_option or _costs_a_multiple(fill, cells, collector)):
         raise RowError(
             f"{quoted(cells['symbol'])} seems to be an option or a future, but does not say which contract. "
             "Give its full symbol, or a multiplier column."
         )
+
+
+def _costs_a_multiple(fill: Activity, cells: dict[str, str], collector: Collector) -> bool:
+    """Whether the row's amount is a whole number of times its quantity and price."""
+    amount = None if cells["exit_price"] else collector.numbers.read(cells["amount"], "amount")
+    if not (amount and fill.value):
+        return False
+    value, cost = abs(fill.value), abs(fill.commission) + abs(fill.fees)
+    grosses = [abs(amount) + sign * cost for sign in (-1, 0, 1)]
+    multiples = [times for gross in grosses if abs(gross - (times := round(gross / value)) * value) <= CENT]
+    return value > 10 * CENT and bool(multiples) and min(multiples) >= _SMALLEST_MULTIPLE

@@ -17,8 +17,9 @@ class Field(NamedTuple):
 FIELDS = {
     "time": Field(
         "Date, or date and time",
-        "datetime timestamp executiontime exectime filltime filledtime executedat tradedate date transactiondate "
-        "executiondate filldate entrydatetime entrydate opendate dateopened entrytime opentime tradetime time",
+        "datetime timestamp executiontime exectime filltime filledtime executedat orderexecutiontime tradedate date "
+        "td transactiondate executiondate filldate entrydatetime entrydate opendate dateopened entrytime opentime "
+        "tradetime time",
         "date|datum|fecha|data|time|when|zeit|^day",
     ),
     "clock": Field(
@@ -28,7 +29,7 @@ FIELDS = {
     ),
     "symbol": Field(
         "Symbol",
-        "symbol ticker tickersymbol instrument stock contract pair security",
+        "symbol symb ticker tickersymbol instrument stock contract pair security",
         "sym|tick|instr|product|produ|market|asset|isin|wertpapier|titre|name|what",
     ),
     "side": Field(
@@ -38,25 +39,31 @@ FIELDS = {
     ),
     "quantity": Field(
         "Quantity",
-        "filledqty filledquantity quantity qty shares contracts units size volume",
-        "qty|quant|share|lots|units|size|anzahl|stck|menge|cantidad|howmany",
+        "filledqty filledquantity qtyfilled fillqty executedqty quantity qty tradequantity shares contracts units "
+        "size volume",
+        "qty|quant|share|lots|units|size|anzahl|stck|menge|cantidad|howmany|volume",
     ),
     "price": Field(
         "Price per unit",
-        "fillprice filledprice executionprice execprice avgprice averageprice tradeprice price pricepershare "
-        "unitprice shareprice entryprice openprice",
+        "fillprice filledprice executionprice execprice avgfillprice avgprice averageprice tradeprice price "
+        "pricepershare unitprice shareprice entryprice openprice",
         "price|px|kurs|preis|prix|precio|rate|entry|each",
     ),
     "commission": Field("Commission", "commission commissions comm brokerage", "comm(?!ent)|provision|comisi|courtage"),
-    "fees": Field("Other fees", "fees fee feescomm commfee commissionsfees", "fee|gebh|frais|charge|costs"),
-    "amount": Field("Cash amount, to check against", "netamount amount total totalamount net"),
+    "unit_commission": Field("Commission per unit", "commissionfillrate commissionpercontract commissionpershare"),
+    "fees": Field("Other fees", "fees fee feescomm commfee commissionsfees", "fee|^sec$|gebh|frais|charge|costs"),
+    "amount": Field("Cash amount, to check against", "netamount netproceeds fillamount amount total totalamount net"),
     "exit_time": Field(
         "Exit date, for a row that is a whole trade",
         "exitdatetime exitdate closedate dateclosed exittime closetime",
-        "selldate|datesold",
+        "selldate|datesold|closing(date|time)",
     ),
     "exit_clock": Field("Exit time of day", "exittime closetime"),
-    "exit_price": Field("Exit price", "exitprice", "^exit$|closeprice|sellprice"),
+    "exit_price": Field("Exit price", "exitprice", "^exit$|clos(e|ing)price|sellprice"),
+    "pnl": Field(
+        "A whole trade's P&L, to check against",
+        "netpl netpnl netprofit realizedpl realizedpnl pl pnl profitloss profit gainloss grosspl grosspnl",
+    ),
     "expiry": Field("Option's expiry", "expiry expiration expirationdate expirydate exp", "expir"),
     "strike": Field("Option's strike", "strike strikeprice", "strike"),
     "right": Field("Call or put", "callput putcall right optiontype callorput cp", "call"),
@@ -64,7 +71,7 @@ FIELDS = {
     "effect": Field("Open or close", "effect openclose poseffect"),
     "asset": Field("Kind of asset", "assettype assetclass securitytype sectype instrumenttype asset"),
     "multiplier": Field("Multiplier", "multiplier"),
-    "currency": Field("Currency", "currency ccy", "whrung|devise|moneda"),
+    "currency": Field("Currency", "currency ccy", "currency|whrung|devise|moneda"),
     "account": Field("Account", "account accountid accountnumber accountname"),
     "orderid": Field("Order id", "orderid ordernumber orderno"),
     "strategy": Field("Strategy", "strategy setup"),
@@ -90,6 +97,11 @@ _NOT_EXECUTED = re.compile(r"cancell?ed|rejected|expired|working|pending|failed|
 _DERIVATIVE = re.compile(r"(call|put|option|future|fut|opt|fop)s?")
 _HARMLESS = re.compile(r"^price$|settle|limit|stop|target|current|placed|created|updated")
 _WEIGHTY = re.compile(r"status|filled|strike|expir|putcall|callput|avgprice|comm(?!ent)|fee|transcode|swap|exit|^date$")
+# Charges that brokers list in a column each.
+_CHARGE = re.compile(
+    r"(sec|taf|nscc|nasdaq|finra|orf|occ|nfa|ecn(add|remove)?|stampduty)(fees?)?|(exchange|clearing|platform|routing"
+    r"|settlement|(options)?regulatory|contract|trading(activity)?|cat|consolidatedaudittrail)fees?"
+)
 
 
 def meaning(field: str, word: str) -> str:
@@ -110,4 +122,8 @@ def changes_meaning(header: str, words: list[str], *, holds_dates: bool) -> bool
 
 def is_weighty(header: str) -> bool:
     """Whether leaving this column unread could change the figures."""
-    return bool(_WEIGHTY.search(column_name(header)))
+    return bool(_WEIGHTY.search(column_name(header))) or is_charge(header)
+
+
+def is_charge(header: str) -> bool:
+    return bool(_CHARGE.fullmatch(column_name(header)))

@@ -1,0 +1,96 @@
+"""Mending a mapped row's cells, where platforms write more or less in them than our own CSV does."""
+
+import re
+from contextlib import suppress
+from decimal import Decimal
+
+from ..collector import Collector
+from ..future_names import future_name
+from ..model import ColumnMap, RowError, quoted
+from ..table import Line, column_name
+from .sheet import Sheet
+from .words import is_charge
+
+_ZONE = re.compile(r"\(((?:UTC|GMT)(?:[+-]\d\d?(?::\d\d)?)?|E[SD]?T|[CMP]DT)\)")
+_BARE_CLOCK = re.compile(r"[ T]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AP]M)?$")
+_LABELLED = re.compile(r"(?:\[\w+\] ?)?(\S+)(?: \([^()]*\))?")  # [Sim]MESH25_FUT_CME (Account)
+_OF_THE_ORDER = ("symbol", "side", "asset", "currency", "multiplier", "account", "orderid", "expiry", "strike", "right")
+
+
+class Mender:
+    """Takes one table's rows in the file's order."""
+
+    def __init__(self, sheet: Sheet, mapping: ColumnMap, collector: Collector) -> None:
+        self._collector, self._places = collector, mapping["columns"]
+        names = {field: sheet.names[at] for field, at in self._places.items()}
+        self._zones = {
+            day: _zone(f"{names.get(day, '')} {names.get(clock, '')}")
+            for day, clock in (("time", "clock"), ("exit_time", "exit_clock"))
+        }
+        self._zones["exit_time"] = self._zones["exit_time"] or self._zones["time"]
+        quantity = column_name(names["quantity"])
+        self._counts_executed = bool(re.search("fill|exec", quantity)) and not re.search("tofill|unfill", quantity)
+        self._charges: list[int] = []
+        if is_charge(names.get("fees", "")):
+            free = (at for at in range(len(sheet.names)) if at not in self._places.values())
+            self._charges = [at for at in free if is_charge(sheet.names[at])]
+        if self._charges:
+            added = ", ".join(quoted(sheet.names[at]) for at in self._charges)
+            collector.notice(f"These columns were added to {quoted(names['fees'])} as fees: {added}.")
+        self._above: dict[str, str] = {}
+
+    @property
+    def read_columns(self) -> set[int]:
+        return {*self._places.values(), *self._charges}
+
+    def continue_order(self, cells: dict[str, str]) -> None:
+        """An order's later executions may leave blank what its first row says."""
+        if cells["symbol"] or cells["side"]:
+            self._above = dict(cells)
+        elif self._counts_executed and self._above and cells["time"] and cells["quantity"] and cells["price"]:
+            cells.update({field: cells[field] or self._above[field] for field in _OF_THE_ORDER})
+            self._collector.notice("Executions without a symbol or a side were read as part of the order above them.")
+
+    def was_executed(self, cells: dict[str, str]) -> bool:
+        """Whether the quantity alone shows it, as for an order that was cancelled after part of it filled."""
+        with suppress(RowError):
+            return self._counts_executed and bool(self._collector.numbers.read(cells["quantity"], "quantity"))
+        return False
+
+    def times(self, cells: dict[str, str]) -> None:
+        if "exit_time" not in self._places and cells["exit_price"]:
+            cells["exit_time"] = self._collector.times.read(cells["time"]).day.isoformat()
+            if not cells["exit_clock"]:
+                cells["exit_clock"] = cells["clock"]
+                cells["exit_time"] = cells["time"]
+            self._collector.notice("The table has no exit date, so each trade was closed on the day of its entry.")
+        for day, clock in (("time", "clock"), ("exit_time", "exit_clock")):
+            if cells[day] and cells[clock]:
+                cells[day] = f"{re.sub(r'[ T]00:00(:00)?$', '', cells[day])} {cells[clock]}"
+            cells[day] = cells[day].removesuffix(" BP").removesuffix(" EP")  # Sierra Chart's marks of a position's ends
+            if self._zones[day] and _BARE_CLOCK.search(cells[day]):
+                cells[day] += f" {self._zones[day]}"
+
+    def symbol(self, cells: dict[str, str]) -> None:
+        found = _LABELLED.fullmatch(cells["symbol"]) if " (" in cells["symbol"] or "[" in cells["symbol"] else None
+        if found and future_name(found[1], self._collector.times.read(cells["time"]).day):
+            cells["symbol"] = found[1]
+
+    def costs(self, cells: dict[str, str], line: Line) -> None:
+        numbers = self._collector.numbers
+        if not cells["commission"] and (rate := numbers.read(cells["unit_commission"], "commission")) is not None:
+            cells["commission"] = written(rate * abs(numbers.required(cells["quantity"], "quantity")))
+        if self._charges:
+            parts = [cells["fees"], *(line.cells[at] for at in self._charges if at < len(line.cells))]
+            if stated := [fee for part in parts if (fee := numbers.read(part, "fees")) is not None]:
+                cells["fees"] = written(sum(stated, Decimal(0)))
+
+
+def written(number: Decimal) -> str:
+    """In a form that no file's decimal mark can change."""
+    return f"{number:.10f}"
+
+
+def _zone(header: str) -> str:
+    found = _ZONE.search(header.upper())
+    return "" if found is None else "ET" if found[1].startswith("E") else found[1]

@@ -1,0 +1,81 @@
+"""The P&L that a table states for its whole trades: what it shows of their sizes, and where ours differs."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from decimal import Context, Decimal
+from typing import NamedTuple
+
+from tradecoach.ledger.activity import Activity
+from tradecoach.ledger.instruments import Asset
+from tradecoach.ledger.money import CENT, ONE, ZERO
+
+from ..collector import Collector
+from ..model import RowError
+from ..table import column_name
+from .words import SIDES
+
+_ROUND = Context(prec=2)
+_USUAL = re.compile(r"(?:10|2|25|5)0*")  # any other factor is more likely an exchange rate, or chance
+_NEAR = Decimal("0.02")  # people round their prices and their results
+
+
+class Result(NamedTuple):
+    move: Decimal  # the P&L at a multiplier of one
+    cost: Decimal
+    stated: Decimal  # before or after the cost
+
+    def gap(self, size: Decimal) -> Decimal:
+        return min(abs(self.move * size - cost - self.stated) for cost in (ZERO, self.cost))
+
+
+def proven_sizes(rows: Iterable[dict[str, str]], collector: Collector) -> dict[str, Decimal]:
+    """By symbol, the round multiplier above one that gives the P&L of all its rows to the cent."""
+    results = defaultdict(list)
+    for cells in rows:
+        with suppress(RowError):
+            results[cells["symbol"].upper()].append(_result(cells, collector))
+    return {symbol: size for symbol, found in results.items() if (size := _size(found))}
+
+
+def _result(cells: dict[str, str], collector: Collector) -> Result:
+    numbers = collector.numbers
+    quantity, entry, exit_, stated = (
+        numbers.required(cells[field], field) for field in ("quantity", "price", "exit_price", "pnl")
+    )
+    side = SIDES.get(column_name(cells["side"]), (0, ""))[0]
+    cost = sum((abs(numbers.read(cells[field], field) or ZERO) for field in ("commission", "fees")), ZERO)
+    return Result(side * (exit_ - entry) * abs(quantity), cost, stated)
+
+
+def _size(results: list[Result]) -> Decimal | None:
+    largest = max(results, key=lambda result: abs(result.move), default=None)
+    if largest is None or not largest.move or all(result.gap(ONE) <= CENT for result in results):
+        return None
+    for cost in (ZERO, largest.cost):
+        size = Decimal(f"{_ROUND.divide(largest.stated + cost, largest.move).normalize():f}")
+        if _USUAL.fullmatch(str(size)) and all(result.gap(size) <= CENT for result in results):
+            return size
+    return None
+
+
+def point_out(trades: Iterable[tuple[Activity, Activity, str]], collector: Collector) -> None:
+    """Each is an entry, its exit and the P&L cell. A currency pair's P&L may be in either currency."""
+    lines = []
+    for entry, exit_, cell in trades:
+        with suppress(RowError):
+            result = Result(
+                entry.side * (exit_.price - entry.price) * entry.quantity,
+                exit_.cost,
+                collector.numbers.required(cell, "P&L"),
+            )
+            comparable = entry.instrument.asset is not Asset.FOREX or entry.instrument.currency == "USD"
+            if comparable and result.gap(entry.instrument.multiplier) > ONE + _NEAR * abs(result.stated):
+                lines.append(entry.line)
+    if lines:
+        listed = ", ".join(map(str, lines[:10])) + (f" and {len(lines) - 10:,} more" if len(lines) > 10 else "")
+        collector.notice(
+            f"The stated P&L is not what the prices and the quantity give on line {listed}. "
+            "The prices were used. Check those rows, or add a multiplier column."
+        )
