@@ -89,6 +89,7 @@ HEADER = "time,symbol,side,quantity,price,effect,event,target_symbol,target_quan
         ("2024-03-01,KO,buy,10,50,,transfer\n2024-03-02,KO,sell,4,,close,transfer\n2024-03-05,KO,sell,6,60", 60),
         ("2024-03-01,FB,buy,10,50\n2024-03-02,FB,,10,2,,symbol_change,META,5\n2024-03-05,META,sell,5,110", 70),
         ("2024-03-01,KO,buy,10,50\n2024-03-02,KO,buy,30,,,split_shares\n2024-03-05,KO,sell,40,15", 100),
+        ("2024-03-01,KO,buy,10.5,41\n2024-03-02,KO,buy,10,,,split_shares\n2024-03-05,KO,sell,20.5,23", 41),
         ("2024-03-01,KO,buy,21,50\n2024-03-02,KO,,7,,,split,,2\n2024-03-05,KO,sell,6,200", 150),
         (
             "2024-03-01,KO,buy,1,50\n2024-03-02,KO,buy,1,55\n2024-03-03,KO,buy,1,50,,cancellation\n2024-03-05,KO,sell,1,60",
@@ -102,6 +103,11 @@ def test_the_extra_events_and_columns_can_be_written_by_hand(rows, pnl):
     ledger = ledger_of(csv(rows, HEADER))
     assert (ledger.realized_pnl, ledger.missing) == (pnl, [])
     assert_survives(read(csv(rows, HEADER)).accounts)
+
+
+def test_a_split_that_a_leftover_fraction_cannot_explain_is_missing_history():
+    ledger = ledger_of(csv("2024-03-01,KO,buy,0.3,50\n2024-03-02,KO,buy,100,,,split_shares", HEADER))
+    assert [gap.quantity for gap in ledger.missing] == [100]
 
 
 @pytest.mark.parametrize(

@@ -74,7 +74,9 @@ def _is_usual(old: Decimal, new: Decimal) -> bool:
     factor = Fraction(max(old, new) / min(old, new))
     ratio = factor.limit_denominator(4 if factor < 6 else 1)
     exact = Fraction(old) * (ratio if new > old else 1 / ratio)
-    return ratio != 1 and abs(exact - Fraction(new)) < (Fraction(1, 1000) if old % 1 or new % 1 else 1)
+    # Beside a holding of a few units and a fraction, a whole unit's leeway would fit any ratio.
+    in_whole_units = not (new - old) % 1 and (not old % 1 or old >= 10)
+    return ratio != 1 and abs(exact - Fraction(new)) < (1 if in_whole_units else Fraction(1, 1000))
 
 
 def _rescale(parcels: list[Parcel], event: Parcel, new: Decimal) -> None:
