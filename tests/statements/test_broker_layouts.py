@@ -177,6 +177,7 @@ def test_a_webull_sale_that_is_bought_back_is_a_short_unless_the_file_marks_shor
     assert [gap.instrument.symbol for gap in fifo.build(statement.activities).missing] == ["PEP"]
     assert any("short" in notice for notice in statement.notices)
     assert realized(read(WEBULL.replace(b"PEP,Sell", b"PEP,Short"))) == {}
+    assert realized(read(WEBULL.replace(b"2024/", b"2025/"))) == {}
 
 
 def test_a_webull_time_may_have_its_offset_after_a_comma():

@@ -10,6 +10,8 @@ from ..table import Line, Row, Table, column_name
 from ..times import NEW_YORK
 from .cashbook import Action, Entry, allow_shorts, book, flat_rows, side_of
 
+_MARKS_SHORTS_SINCE = 2025  # at the latest; older exports can have Sell for Short
+
 FORMAT = Format(
     "webull",
     "Webull order records",
@@ -61,7 +63,7 @@ def read(table: Table, collector: Collector) -> None:
                 entries.append(_entry(row, collector))
             else:
                 collector.ignore(row.line, f"An order that did not fill: {row['status'][:40] or 'no status'}.")
-    if not any(entry.effect for entry in entries):  # older exports have Sell for Short
+    if not any(entry.effect or entry.moment.day.year >= _MARKS_SHORTS_SINCE for entry in entries):
         allow_shorts(entries, collector)
     book(entries, collector)
     if not any(entry.commission or entry.fees for entry in entries):
