@@ -248,3 +248,21 @@ def test_sierra_charts_list_of_trades():
 def test_a_note_may_be_priced_in_32nds():
     table = "Date,Ticker,Action,Qty,Price\n2024-03-01,ZBM4@CBOT,Buy,1,119'30\n2024-03-04,ZBM4@CBOT,Sell,1,120'02"
     assert realized(read(text(table))) == {"ZB": "125.00"}
+
+
+def test_the_days_closing_price_is_not_offered_as_an_exit():
+    table = "Date,Ticker,Side,Qty,Price,Close Price\n2024-03-01,KO,Buy,10,60,65\n2024-03-04,KO,Sell,10,61,66"
+    assert [fill.price for fill in as_guessed(table).fills] == [60, 61]
+
+
+def test_only_an_unfinished_order_counts_against_its_status():
+    statement = read(
+        text("""
+        Date,Ticker,Side,Filled Qty,Price,Status
+        2024-03-01,KO,Buy,10,60,Cancelled
+        2024-03-02,KO,Buy,7,60,Failed
+        2024-03-04,KO,Sell,10,61,Filled
+    """)
+    )
+    assert [fill.quantity for fill in statement.fills] == [10, 10]
+    assert any("did not fill completely" in notice for notice in statement.notices)

@@ -14,6 +14,7 @@ from .words import is_charge
 _ZONE = re.compile(r"\(((?:UTC|GMT)(?:[+-]\d\d?(?::\d\d)?)?|E[SD]?T|[CMP]DT)\)")
 _BARE_CLOCK = re.compile(r"[ T]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AP]M)?$")
 _LABELLED = re.compile(r"(?:\[\w+\] ?)?(\S+)(?: \([^()]*\))?")  # [Sim]MESH25_FUT_CME (Account)
+_UNFINISHED = re.compile(r"cancel|expired|part|replaced|working|pending|^open$")
 _OF_THE_ORDER = ("symbol", "side", "asset", "currency", "multiplier", "account", "orderid", "expiry", "strike", "right")
 
 
@@ -52,9 +53,12 @@ class Mender:
             self._collector.notice("Executions without a symbol or a side were read as part of the order above them.")
 
     def was_executed(self, cells: dict[str, str]) -> bool:
-        """Whether the quantity alone shows it, as for an order that was cancelled after part of it filled."""
-        with suppress(RowError):
-            return self._counts_executed and bool(self._collector.numbers.read(cells["quantity"], "quantity"))
+        """Whether part of an order filled, though it was then cancelled or is still working."""
+        if self._counts_executed and _UNFINISHED.search(column_name(cells["status"])):
+            with suppress(RowError):
+                if self._collector.numbers.read(cells["quantity"], "quantity"):
+                    self._collector.notice("Orders that did not fill completely count for their filled quantity.")
+                    return True
         return False
 
     def times(self, cells: dict[str, str]) -> None:

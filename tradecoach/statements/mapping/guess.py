@@ -87,8 +87,18 @@ def guess(sheet: Sheet) -> ColumnMap:
     take("symbol", [at for at in everything if all(cell.isupper() for cell in sheet.cells(at))])
     if not all(field in columns for field in _OPTION):
         columns = {field: at for field, at in columns.items() if field not in _OPTION or sheet.cells(at)}
+    if _is_market_close(sheet, columns):
+        del columns["exit_price"]
     _take_pnl(sheet, columns)
     return {"columns": columns, "words": {}}
+
+
+def _is_market_close(sheet: Sheet, columns: dict[str, int]) -> bool:
+    """A list of fills can give the day's closing price. An exit has a time, or an entry that is named as one."""
+    if "exit_price" not in columns or "exit_time" in columns or "exit_clock" in columns:
+        return False
+    entry, exit_ = (column_name(sheet.names[columns[f]]) if f in columns else "" for f in ("price", "exit_price"))
+    return "clos" in exit_ and not re.search("entry|open|buy", entry)
 
 
 def fault(sheet: Sheet, mapping: ColumnMap) -> str:
