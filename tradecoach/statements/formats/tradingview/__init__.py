@@ -96,7 +96,7 @@ def _convert_commission(fill: Activity, row: Row, worth: Decimal | None, collect
 
 FORMAT = Format(
     "tradingview",
-    "TradingView order history",
+    "TradingView history",
     "TradingView",
     usually_newest_first=True,
     how_to_export="In the Paper Trading panel open Order History and scroll to its end. "
