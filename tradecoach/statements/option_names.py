@@ -35,6 +35,8 @@ _OPTIONS = [
     re.compile(rf"(?P<right>CALL|PUT) \({ROOT}\) .*?{_EXPIRY} {STRIKE}(?: .*)?"),  # PUT (KO) COCA COLA MAR 15 24 $60
     re.compile(rf"{ROOT}(?P<expiry>\d\d?{_MONTH}\d\d)(?P<right>[CP]){STRIKE}(?:\.MX)?"),  # KO15Mar24P60.00
 ]
+# 0KO...OF40060000: the root, month and right, day, last digit of the year, and strike
+_AMERITRADE_CODE = re.compile(r"0(?=.{15}$)([A-Z][A-Z0-9]{0,4})\.*([A-X])([1-9A-V])(\d)(\d{7})", re.ASCII)
 _DECORATION = re.compile(r"[$^]|(?<=\d),(?=\d{3}(?!\d))")
 
 
@@ -59,6 +61,17 @@ def option_parts(symbol: str) -> tuple[str, date, str, Decimal] | None:
     strike = _strike(found["thousandths"]) if found.re is _OCC else Decimal(found["strike"])
     expiry = found["expiry"][4:] + found["expiry"][:4] if found.re is _AMERITRADE else found["expiry"]
     return found["root"], expiry_date(expiry), found["right"][0], strike
+
+
+def ameritrade_code_as_occ(code: str, day: date) -> str:
+    """The usual symbol for what TD Ameritrade gave an option in place of a CUSIP. `day` supplies the decade."""
+    found = _AMERITRADE_CODE.fullmatch(code)
+    if found is None:
+        return ""
+    root, letter, day_of_month, digit, strike = found.groups()
+    is_put, month = divmod(ord(letter) - ord("A"), 12)
+    year = day.year - 1 + (int(digit) - day.year + 1) % 10  # December's expiry can be booked in January
+    return f"{root}{year % 100:02}{month + 1:02}{int(day_of_month, 32):02}{'P' if is_put else 'C'}0{strike}"
 
 
 @lru_cache(maxsize=4096)

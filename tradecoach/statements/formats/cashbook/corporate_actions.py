@@ -7,7 +7,7 @@ from tradecoach.ledger.activity import CLOSE, Activity, Kind
 from tradecoach.ledger.money import total
 
 from ...collector import Collector
-from . import conversions, splits, trades
+from . import conversions, splits, trades, unsigned
 from .entries import Action, Entry
 from .holdings import Holdings
 from .same_day import BEFORE_THE_OPEN
@@ -33,9 +33,9 @@ def _read_account(entries: list[Entry], records: list[Activity], collector: Coll
     conversions.bring_together(others)
     holdings, events = Holdings(), []
     for day, group in groupby(sorted(others, key=lambda e: e.moment.day), key=lambda entry: entry.moment.day):
-        rows = list(group)
         while pending and pending[0].day < day:
             holdings.apply(pending.popleft())
+        rows = unsigned.give_signs(list(group), holdings, collector)
         found = conversions.read(rows, holdings, names, collector) + splits.read(rows, holdings, collector)
         for event in found:
             holdings.apply(event)

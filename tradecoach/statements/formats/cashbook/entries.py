@@ -61,6 +61,7 @@ class Entry:
     reference: str = ""  # shared by the rows of one corporate action
     executed: bool = False  # known to be an order in the market, so not an assignment's stock leg
     corrects: bool = False  # books a cancelled trade again
+    unsigned: bool = False  # the quantity does not tell units that leave from those that come, or long from short
     ratio: tuple[Decimal, Decimal] | None = None  # of a split, old to new, where the row gives it
     instrument: Instrument = field(init=False)
 
