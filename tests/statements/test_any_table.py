@@ -266,3 +266,18 @@ def test_only_an_unfinished_order_counts_against_its_status():
     )
     assert [fill.quantity for fill in statement.fills] == [10, 10]
     assert any("did not fill completely" in notice for notice in statement.notices)
+
+
+@pytest.mark.parametrize(
+    ("symbol", "bought", "sold", "result"),
+    [
+        ("ZN", "110'045", "110'145", "312.50"),
+        ("ZN", "110 045", "110 145", "312.50"),
+        ("ZB", "110-04", "110-14", "312.50"),
+        ("ESM24", "5'100", "5'110", "500.00"),
+        ("ES", "5'100", "5'110", "500.00"),
+    ],
+)
+def test_the_contract_says_whether_a_price_has_a_fraction_or_thousands(symbol, bought, sold, result):
+    table = f"Date,Ticker,Action,Qty,Price\n2024-03-01,{symbol},Buy,1,{bought}\n2024-03-04,{symbol},Sell,1,{sold}"
+    assert realized(read(text(table))) == {symbol[:2]: result}

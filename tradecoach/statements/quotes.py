@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from decimal import Context, Decimal
 
-from tradecoach.ledger.futures import GRAINS
+from tradecoach.ledger.futures import CONTRACTS, GRAINS, TREASURIES
 from tradecoach.ledger.instruments import Instrument
 from tradecoach.ledger.money import CENT, ZERO
 
@@ -21,7 +21,8 @@ _CONTRACT_DIGITS = Context(prec=4)
 def read_price(text: str, root: str, numbers: Numbers) -> Decimal | None:
     """A price that may be in eighths of a cent (grains, `450'2`), or 32nds (`110'165`) or 64ths (`0''35`)."""
     found = _FRACTION.fullmatch(text)
-    if found is None or not root:
+    in_decimals = root in CONTRACTS and root not in TREASURIES and root not in GRAINS  # so `5'100` is thousands
+    if found is None or not root or in_decimals:
         return numbers.read(text, "price")
     whole, mark, digits = Decimal(found[1] or 0), found[2], found[3]
     if root in GRAINS and len(digits) == 1:

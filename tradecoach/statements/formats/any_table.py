@@ -6,6 +6,7 @@ from contextlib import suppress
 from decimal import Decimal
 
 from tradecoach.ledger.activity import FILL, Activity
+from tradecoach.ledger.futures import CONTRACTS
 from tradecoach.ledger.instruments import Asset
 from tradecoach.ledger.money import CENT, ZERO
 
@@ -139,7 +140,8 @@ def _translate(cells: dict[str, str], mapping: ColumnMap, mender: Mender, collec
     for field in ("price", "exit_price"):
         if _FRACTION.fullmatch(cells[field]):
             moment = collector.times.read(cells["time"])
-            cells[field] = written(price_of(cells[field], cells["symbol"], moment, collector))
+            symbol = f"/{cells['symbol']}" if cells["symbol"].upper() in CONTRACTS else cells["symbol"]
+            cells[field] = written(price_of(cells[field], symbol, moment, collector))
     if right := _RIGHTS.get(column_name(cells["right"])):
         if not re.search(r"\d{6}[CP]\d", cells["symbol"].upper()):
             expiry, strike = (
