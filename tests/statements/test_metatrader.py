@@ -6,7 +6,7 @@ from itertools import permutations
 import openpyxl
 import pytest
 
-from tests.support.histories import ledger_of, read
+from tests.support.histories import ledger_of, read, text
 from tests.support.samples import figures, sample
 from tradecoach.ledger import fifo
 from tradecoach.ledger.duplicates import merge
@@ -183,3 +183,11 @@ def test_an_mt4_header_in_a_legacy_encoding_with_translated_stops():
     """)
     page = f"<html><table>{table.decode()}</table></html>".encode("shift_jis")
     assert figures(read(page))["realized"] == {"EURUSD": "25.00"}
+
+
+def test_mql5_positions_opened_together_count_once_in_overlapping_exports():
+    header = "Time;Type;Volume;Symbol;Price;Volume;Time;Price;Commission;Swap;Profit"
+    first = "2024.03.13 10:00:00;Buy;0.10;EURUSD;1.09200;0.10;2024.03.13 16:00:00;1.09450;;;25.00"
+    second = "2024.03.13 10:00:00;Buy;0.10;EURUSD;1.09200;0.10;2024.03.14 16:00:00;1.09300;;;10.00"
+    exports = [read(text("\n".join([header, *rows]))).activities for rows in ([first], [second, first])]
+    assert sorted(match.pnl for match in fifo.build(merge(exports).activities).matches) == [10, 25]

@@ -46,13 +46,13 @@ def read(table: Table, collector: Collector) -> None:
 
 
 def _add(row: Row, seen: Counter[str], book: Book, collector: Collector) -> None:
-    """A position is named by its entry, which is the same in every export."""
+    """A position is named by both its ends: of several opened in one second, an earlier export may have only some."""
     lots = volume(row["volume"], collector)
     entry = book.fill(row.line, row["symbol"], row["time"], SIDES[row["type"].lower()], lots, row["price"])
     exit_ = closing(entry, row["closetime"], row["closeprice"], collector)
     entry.effect, entry.commission = OPEN, -collector.amount(row, "commission")
     exit_.fees, profit = -collector.amount(row, "swap"), collector.amount(row, "profit")
-    name = f"{entry.instrument.symbol} {entry.time:%Y%m%d%H%M%S}{entry.side:+}"
+    name = f"{entry.instrument.symbol} {entry.time:%Y%m%d%H%M%S}{entry.side:+} {exit_.time:%Y%m%d%H%M%S}"
     seen[name] += 1
     entry.position_id = exit_.position_id = entry.order_id = exit_.order_id = f"{name}/{seen[name]}"
     book.add(entry)
