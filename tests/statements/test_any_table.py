@@ -281,3 +281,26 @@ def test_only_an_unfinished_order_counts_against_its_status():
 def test_the_contract_says_whether_a_price_has_a_fraction_or_thousands(symbol, bought, sold, result):
     table = f"Date,Ticker,Action,Qty,Price\n2024-03-01,{symbol},Buy,1,{bought}\n2024-03-04,{symbol},Sell,1,{sold}"
     assert realized(read(text(table))) == {symbol[:2]: result}
+
+
+def test_a_ticker_is_shares_on_one_row_and_options_on_another():
+    rows = "KO,Long,2024-03-01,2024-03-04,1,2.00,2.50,0,50\nKO,Long,2024-03-05,2024-03-06,100,60,61,0,"
+    assert realized(read(text(f"{WHOLE},P&L\n{rows}100"))) == {"KO": "150.00"}
+    unstated = read(text(f"{WHOLE},P&L\n{rows}"))
+    assert (realized(unstated), [problem.line for problem in unstated.problems]) == ({"KO": "50.00"}, [3])
+
+
+@pytest.mark.parametrize(
+    ("header", "rest", "result"),
+    [
+        (f"{WHOLE},P&L", "0.25,200,210,0,5", "2.50"),
+        (f"{WHOLE},P&L", "100,60,59.95,0,-10", "-5.00"),
+        (f"{WHOLE},P&L".replace("Qty", "Shares"), "10,60,61,0,100", "10.00"),
+        (f"{WHOLE},P&L,Asset", "10,60,61,0,100,Stock", "10.00"),
+    ],
+    ids=["a percentage", "an unlisted commission", "counted in shares", "said to be shares"],
+)
+def test_a_stated_pnl_does_not_resize_shares_by_chance(header, rest, result):
+    statement = read(text(f"{header}\nKO,Long,2024-03-01,2024-03-04,{rest}"))
+    assert (realized(statement), statement.fills[0].instrument.asset) == ({"KO": result}, "share")
+    assert any("Check those rows" in notice for notice in statement.notices)

@@ -66,16 +66,16 @@ def read_mapped(table: Table, sheet: Sheet, mapping: ColumnMap, collector: Colle
     rows: Iterable[tuple[int, dict[str, str]]] = _rows(
         records(table, header, columns, collector), columns, mapping, mender, collector
     )
-    proven: dict[str, Decimal] = {}
+    proven: dict[int, Decimal] = {}
     if "pnl" in places and "exit_price" in places:
         rows = list(rows)
-        proven = results.proven_sizes((cells for _, cells in rows), collector)
+        proven = results.proven_sizes(rows, collector)
     unit = column_name(sheet.names[places["quantity"]])
     amounts: list[tuple[Activity, Decimal | None]] = []
     trades: list[tuple[Activity, Activity, str]] = []
     for line, cells in rows:
         with collector.reading(line):
-            fills = _sized(line, cells, unit, proven.get(cells["symbol"].upper()), collector)
+            fills = _sized(line, cells, unit, proven.get(line), collector)
             for fill in fills:
                 collector.add(fill)
             if cells["amount"] and len(fills) == 1:
@@ -108,7 +108,9 @@ def _rows(
 
 
 def _sized(line: int, cells: dict[str, str], unit: str, size: Decimal | None, collector: Collector) -> list[Activity]:
-    """`unit` is the quantity's header, and `size` the multiplier that the symbol's stated P&L proves."""
+    """`unit` is the quantity's header, and `size` the multiplier that the stated P&L proves."""
+    if unit == "shares" and size != sizes.OPTION_SIZE:  # journals list their options under that header too
+        size = None
     is_option = sizes.take_proven(cells, size, collector)
     sizes.name_futures(cells, collector, in_contracts=unit == "contracts")
     sizes.name_metals(cells, collector, in_lots=unit.startswith("lot"))

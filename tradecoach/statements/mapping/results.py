@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from decimal import Context, Decimal
 from typing import NamedTuple
@@ -14,10 +14,12 @@ from tradecoach.ledger.money import CENT, ONE, ZERO
 from ..collector import Collector
 from ..model import RowError
 from ..table import column_name
+from .sizes import OPTION_SIZE, is_ticker
 from .words import SIDES
 
 _ROUND = Context(prec=2)
-_USUAL = re.compile(r"(?:10|2|25|5)0*")  # any other factor is more likely an exchange rate, or chance
+_USUAL = re.compile(r"(?:10|2|25|5)0{0,5}")  # any other factor is more likely an exchange rate, or chance
+_MOST_UNLISTED_COST = 20
 _NEAR = Decimal("0.02")  # people round their prices and their results
 
 
@@ -30,13 +32,33 @@ class Result(NamedTuple):
         return min(abs(self.move * size - cost - self.stated) for cost in (ZERO, self.cost))
 
 
-def proven_sizes(rows: Iterable[dict[str, str]], collector: Collector) -> dict[str, Decimal]:
-    """By symbol, the round multiplier above one that gives the P&L of all its rows to the cent."""
-    results = defaultdict(list)
-    for cells in rows:
+def proven_sizes(rows: Sequence[tuple[int, dict[str, str]]], collector: Collector) -> dict[int, Decimal]:
+    """By line, the round multiplier above one that gives the P&L of all its symbol's rows to the cent.
+
+    A ticker can stand for its shares on one row and its options on the next, so there a row speaks for itself.
+    """
+    results: dict[str, dict[int, Result]] = defaultdict(dict)
+    percentages = []
+    for line, cells in rows:
         with suppress(RowError):
-            results[cells["symbol"].upper()].append(_result(cells, collector))
-    return {symbol: size for symbol, found in results.items() if (size := _size(found))}
+            result = results[cells["symbol"].upper()][line] = _result(cells, collector)
+            percentages.append(_is_percentage(result, cells, collector))
+    if all(percentages):
+        return {}
+    sizes = {symbol: _size(list(found.values())) for symbol, found in results.items()}
+    proven = {line: size for line, cells in rows if (size := sizes.get(cells["symbol"].upper()))}
+    for symbol, found in results.items():
+        if not sizes[symbol] and is_ticker(symbol):
+            proven |= {line: OPTION_SIZE for line, result in found.items() if _size([result]) == OPTION_SIZE}
+    return proven
+
+
+def _is_percentage(result: Result, cells: dict[str, str], collector: Collector) -> bool:
+    """The return on a stake of 50.00 is twice its P&L. One option bought at 1.00 proves nothing either."""
+    stake = abs(
+        collector.numbers.required(cells["price"], "price") * collector.numbers.required(cells["quantity"], "quantity")
+    )
+    return bool(stake) and result.gap(100 / stake) <= CENT
 
 
 def _result(cells: dict[str, str], collector: Collector) -> Result:
@@ -56,7 +78,9 @@ def _size(results: list[Result]) -> Decimal | None:
     for cost in (ZERO, largest.cost):
         size = Decimal(f"{_ROUND.divide(largest.stated + cost, largest.move).normalize():f}")
         if _USUAL.fullmatch(str(size)) and all(result.gap(size) <= CENT for result in results):
-            return size
+            # A loss of 5.00 and a commission of 5.00 that the table does not list also make twice the move.
+            could_be_costs = all(ZERO <= one.move - one.stated <= one.cost + _MOST_UNLISTED_COST for one in results)
+            return None if could_be_costs and size < OPTION_SIZE else size
     return None
 
 

@@ -42,8 +42,9 @@ _ALSO_TICKERS = frozenset(
     ]
 )
 _ABOVE_ANY_ES_SHARE = 1000
-_OPTION_SIZE = 100
+OPTION_SIZE = Decimal(100)
 _SMALLEST_MULTIPLE = 5  # less could be a fee on a tiny trade
+_SHARES = re.compile(r"shares?|stocks?|equity|etf", re.IGNORECASE)
 _OUNCES = {"XAUUSD": 100, "XAGUSD": 5000}  # in a lot
 
 
@@ -60,14 +61,25 @@ def take_proven(cells: dict[str, str], size: Decimal | None, collector: Collecto
     asset = Asset.FUTURE
     with suppress(Question):
         asset = collector.symbols.resolve(symbol, collector.times.read(cells["time"]).day).asset
-        if asset not in (Asset.SHARE, Asset.CRYPTO):
+        if asset not in (Asset.SHARE, Asset.CRYPTO) or _SHARES.fullmatch(cells["asset"]):
             return False
     cells["multiplier"] = str(size)
+    if asset is Asset.SHARE and size == OPTION_SIZE and is_ticker(symbol) and not cells["asset"]:
+        if not cells["exit_price"] or collector.numbers.read(cells["pnl"], "P&L") is None:
+            raise RowError(
+                f"Other rows in {symbol} are options, and this one has no closed P&L to show what it is. "
+                "Give its full symbol, or a multiplier column."
+            )
+        collector.notice("Trades under a ticker whose stated P&L is 100 times their move were read as its options.")
+        return True
     collector.notice(f"{symbol} was read at {size} a point, as its stated P&L shows.")
-    is_option = asset is Asset.SHARE and size == _OPTION_SIZE and symbol.isalpha() and len(symbol) <= 5
-    if asset is not Asset.FUTURE and not is_option:
+    if asset is not Asset.FUTURE:
         cells["asset"] = cells["asset"] or Asset.CFD.value
-    return is_option and not cells["asset"]
+    return False
+
+
+def is_ticker(symbol: str) -> bool:
+    return symbol.isalpha() and len(symbol) <= 5
 
 
 def as_option(share: Instrument) -> Instrument:
