@@ -304,3 +304,15 @@ def test_a_stated_pnl_does_not_resize_shares_by_chance(header, rest, result):
     statement = read(text(f"{header}\nKO,Long,2024-03-01,2024-03-04,{rest}"))
     assert (realized(statement), statement.fills[0].instrument.asset) == ({"KO": result}, "share")
     assert any("Check those rows" in notice for notice in statement.notices)
+
+
+def test_a_whole_trade_pays_its_commission_per_contract_twice():
+    header = WHOLE.replace("Fees", "Commission per contract")
+    assert realized(read(text(f"{header}\nMESM24,Long,2024-03-01,2024-03-04,2,5000,5001,0.62"))) == {"MES": "7.52"}
+
+
+@pytest.mark.parametrize(("sec", "ecn"), [("0.05", "-0.20"), ("-0.05", "-0.20")])
+def test_rebates_that_outweigh_the_other_charges_keep_their_sign(sec, ecn):
+    rows = f"2024-03-01,KO,Buy,100,60,0,{ecn}\n2024-03-04,KO,Sell,100,61,{sec},{ecn}"
+    statement = as_guessed(f"Date,Ticker,Action,Qty,Price,SEC,ECN Fee\n{rows}")
+    assert realized(statement) == {"KO": "100.35" if sec == "0.05" else "99.55"}

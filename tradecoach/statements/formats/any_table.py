@@ -82,7 +82,7 @@ def read_mapped(table: Table, sheet: Sheet, mapping: ColumnMap, collector: Colle
                 amounts.append((fill, collector.numbers.read(cells["amount"], "amount")))
             if cells["pnl"] and len(fills) == 2:
                 trades.append((fills[0], fills[1], cells["pnl"]))
-    own_csv.make_costs_positive(collector)
+    own_csv.make_costs_positive(collector, but_fees=mender.fees_are_as_paid)
     results.point_out(trades, collector)
     for fill, amount in amounts:
         with suppress(RowError):

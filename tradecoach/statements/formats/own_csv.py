@@ -94,10 +94,10 @@ def _keep(row: Activity, extras: Extras, collector: Collector) -> None:
         row.quantity = ZERO
 
 
-def make_costs_positive(collector: Collector) -> None:
+def make_costs_positive(collector: Collector, *, but_fees: bool = False) -> None:
     """Some sources write what was paid as negative. A column of little but rebates is not believable."""
     rows = collector.statement.activities
-    for name in ("commission", "fees"):
+    for name in ("commission",) if but_fees else ("commission", "fees"):
         signs = [amount < 0 for amount in map(attrgetter(name), rows) if amount]
         if sum(signs) > max(1, 0.8 * len(signs)):
             collector.notice(f"The {name} column is written with minus signs, and was read as what was paid.")

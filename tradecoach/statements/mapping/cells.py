@@ -38,7 +38,14 @@ class Mender:
         if self._charges:
             added = ", ".join(quoted(sheet.names[at]) for at in self._charges)
             collector.notice(f"These columns were added to {quoted(names['fees'])} as fees: {added}.")
+        self._rebates = {at for at, name in enumerate(sheet.names) if re.match("ecn|routing", column_name(name))}
+        self._signs = 0  # of the charges that are never rebates
         self._above: dict[str, str] = {}
+
+    @property
+    def fees_are_as_paid(self) -> bool:
+        """Whether the added charges show that a negative sum is a rebate."""
+        return self._signs > 0
 
     @property
     def read_columns(self) -> set[int]:
@@ -83,11 +90,15 @@ class Mender:
     def costs(self, cells: dict[str, str], line: Line) -> None:
         numbers = self._collector.numbers
         if not cells["commission"] and (rate := numbers.read(cells["unit_commission"], "commission")) is not None:
+            if cells["exit_price"]:
+                rate *= 2
+                self._collector.notice("The commission per unit was charged on both the entry and the exit.")
             cells["commission"] = written(rate * abs(numbers.required(cells["quantity"], "quantity")))
         if self._charges:
-            parts = [cells["fees"], *(line.cells[at] for at in self._charges if at < len(line.cells))]
-            if stated := [fee for part in parts if (fee := numbers.read(part, "fees")) is not None]:
-                cells["fees"] = written(sum(stated, Decimal(0)))
+            parts = {at: line.cells[at] for at in (self._places["fees"], *self._charges) if at < len(line.cells)}
+            if stated := {at: fee for at, part in parts.items() if (fee := numbers.read(part, "fees")) is not None}:
+                cells["fees"] = written(sum(stated.values(), Decimal(0)))
+                self._signs += sum((fee > 0) - (fee < 0) for at, fee in stated.items() if at not in self._rebates)
 
 
 def written(number: Decimal) -> str:
