@@ -316,3 +316,15 @@ def test_rebates_that_outweigh_the_other_charges_keep_their_sign(sec, ecn):
     rows = f"2024-03-01,KO,Buy,100,60,0,{ecn}\n2024-03-04,KO,Sell,100,61,{sec},{ecn}"
     statement = as_guessed(f"Date,Ticker,Action,Qty,Price,SEC,ECN Fee\n{rows}")
     assert realized(statement) == {"KO": "100.35" if sec == "0.05" else "99.55"}
+
+
+def test_an_exit_at_zero_with_no_time_is_not_a_total_loss():
+    rows = "2024-03-01,KO,Long,5,09:45,60,10:15,61\n2024-03-01,PEP,Long,5,09:45,160,,0.00"
+    statement = read(text(f"Date,Ticker,Side,Qty,Entry Time,Entry Price,Exit Time,Exit Price\n{rows}"))
+    assert (realized(statement), [problem.line for problem in statement.problems]) == ({"KO": "5.00"}, [3])
+
+
+@pytest.mark.parametrize("time", ["2024-03-01 6:00 pm", "2024-03-01 6:00 P.M.", '"2024-03-01 18:00:00,5"', "45352.75"])
+def test_the_headers_zone_holds_for_any_spelling_of_a_time(time):
+    statement = read(text(f"Time (UTC+2),Ticker,Action,Qty,Price\n{time},KO,Buy,1,60"))
+    assert statement.fills[0].time.hour == 16

@@ -108,10 +108,8 @@ class Times:
         return first
 
     def _parse(self, text: str) -> Moment:
-        if serial := _SERIAL.fullmatch(text):
-            seconds = round(float(f"0.{serial[2] or 0}") * 86400)
-            written = datetime(1899, 12, 30) + timedelta(days=int(serial[1]), seconds=seconds)
-            return self._moment(written, Precision.SECOND) if seconds else Moment.on(written.date())
+        if written := from_serial(text):
+            return Moment.on(written.date()) if written.time() == _MIDNIGHT else self._moment(written, Precision.SECOND)
         found = next((match for pattern in _DATES if (match := pattern.fullmatch(text))), None)
         if found is None:
             raise ValueError(text)
@@ -133,6 +131,12 @@ class Times:
         if not FIRST_YEAR <= year <= LAST_YEAR:
             raise RowError(f"The date {quoted(text)} is not between {FIRST_YEAR} and {LAST_YEAR}.")
         return date(year, month, day)
+
+
+def from_serial(text: str) -> datetime | None:
+    if not (serial := _SERIAL.fullmatch(text)):
+        return None
+    return datetime(1899, 12, 30) + timedelta(days=int(serial[1]), seconds=round(float(f"0.{serial[2] or 0}") * 86400))
 
 
 @lru_cache(maxsize=1024)

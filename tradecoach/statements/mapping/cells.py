@@ -2,17 +2,19 @@
 
 import re
 from contextlib import suppress
+from datetime import time
 from decimal import Decimal
 
 from ..collector import Collector
 from ..future_names import future_name
 from ..model import ColumnMap, RowError, quoted
 from ..table import Line, column_name
+from ..times import from_serial
 from .sheet import Sheet
 from .words import is_charge
 
 _ZONE = re.compile(r"\(((?:UTC|GMT)(?:[+-]\d\d?(?::\d\d)?)?|E[SD]?T|[CMP]DT)\)")
-_BARE_CLOCK = re.compile(r"[ T]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AP]M)?$")
+_BARE_CLOCK = re.compile(r"[ T]\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AP]\.?M\.?)?$", re.IGNORECASE)
 _LABELLED = re.compile(r"(?:\[\w+\] ?)?(\S+)(?: \([^()]*\))?")  # [Sim]MESH25_FUT_CME (Account)
 _UNFINISHED = re.compile(r"cancel|expired|part|replaced|working|pending|^open$")
 _OF_THE_ORDER = ("symbol", "side", "asset", "currency", "multiplier", "account", "orderid", "expiry", "strike", "right")
@@ -70,6 +72,10 @@ class Mender:
 
     def times(self, cells: dict[str, str]) -> None:
         if "exit_time" not in self._places and cells["exit_price"]:
+            if not cells["exit_clock"] and not re.search("[1-9]", cells["exit_price"]):
+                raise RowError(
+                    "The exit has neither a time nor a price above zero. If the trade is open, leave both blank."
+                )
             cells["exit_time"] = self._collector.times.read(cells["time"]).day.isoformat()
             if not cells["exit_clock"]:
                 cells["exit_clock"] = cells["clock"]
@@ -79,6 +85,8 @@ class Mender:
             if cells[day] and cells[clock]:
                 cells[day] = f"{re.sub(r'[ T]00:00(:00)?$', '', cells[day])} {cells[clock]}"
             cells[day] = cells[day].removesuffix(" BP").removesuffix(" EP")  # Sierra Chart's marks of a position's ends
+            if self._zones[day] and (serial := from_serial(cells[day])) and serial.time() != time.min:
+                cells[day] = serial.isoformat(" ")
             if self._zones[day] and _BARE_CLOCK.search(cells[day]):
                 cells[day] += f" {self._zones[day]}"
 
