@@ -328,3 +328,16 @@ def test_an_exit_at_zero_with_no_time_is_not_a_total_loss():
 def test_the_headers_zone_holds_for_any_spelling_of_a_time(time):
     statement = read(text(f"Time (UTC+2),Ticker,Action,Qty,Price\n{time},KO,Buy,1,60"))
     assert statement.fills[0].time.hour == 16
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Filled Orders\n{header}\n{fills}\nCanceled Orders\n{header}\n{order}",
+        "{header}\nWorking Orders\n{order}\nFilled Orders\n{fills}",
+    ],
+)
+def test_orders_under_their_own_title_are_not_fills(table):
+    fills, order = "2024-03-01,KO,Buy,1,60\n2024-03-04,KO,Sell,1,61", "2024-03-04,KO,Sell,1,65"
+    statement = read(text(table.format(header="Date,Ticker,Action,Qty,Price", fills=fills, order=order)))
+    assert ([fill.price for fill in statement.fills], statement.problems) == ([60, 61], [])
