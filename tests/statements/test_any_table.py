@@ -190,9 +190,10 @@ def test_an_amount_that_is_a_multiple_of_the_value_is_not_shares(row):
         read(text(f"Date,Symbol,Side,Qty,Price,Commission,Net Amount\n2024-03-01,{row}"))
 
 
-def test_lots_of_gold_are_not_ounces():
-    table = "Date,Symbol,Side,Lots,Price\n2024-03-01,XAUUSD,Buy,0.5,2100\n2024-03-04,XAUUSD,Sell,0.5,2102"
-    assert realized(as_guessed(table)) == {"XAUUSD": "100.00"}
+@pytest.mark.parametrize("symbol", ["XAUUSD", "XAUUSD.m", "XAUUSDm"])
+def test_lots_of_gold_are_not_ounces(symbol):
+    table = f"Date,Symbol,Side,Lots,Price\n2024-03-01,{symbol},Buy,0.5,2100\n2024-03-04,{symbol},Sell,0.5,2102"
+    assert list(realized(as_guessed(table)).values()) == ["100.00"]
 
 
 def test_an_exit_without_a_date_is_on_the_day_of_the_entry():

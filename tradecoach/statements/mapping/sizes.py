@@ -45,6 +45,7 @@ _ABOVE_ANY_ES_SHARE = 1000
 OPTION_SIZE = Decimal(100)
 _SMALLEST_MULTIPLE = 5  # less could be a fee on a tiny trade
 _SHARES = re.compile(r"shares?|stocks?|equity|etf", re.IGNORECASE)
+_METAL = re.compile(r"(XA[UG]USD)(?:[._-]\w{0,4}|[M+#])?")  # brokers add their own suffixes
 _OUNCES = {"XAUUSD": 100, "XAGUSD": 5000}  # in a lot
 
 
@@ -88,9 +89,10 @@ def as_option(share: Instrument) -> Instrument:
 
 
 def name_metals(cells: dict[str, str], collector: Collector, *, in_lots: bool) -> None:
-    symbol = cells["symbol"].upper().replace("/", "")
-    if symbol not in _OUNCES or cells["multiplier"]:
+    found = _METAL.fullmatch(cells["symbol"].upper().replace("/", ""))
+    if found is None or cells["multiplier"]:
         return
+    symbol = found[1]
     if in_lots:
         cells["multiplier"], cells["asset"] = str(_OUNCES[symbol]), cells["asset"] or Asset.CFD.value
         collector.notice(f"A lot of {symbol} was read as {_OUNCES[symbol]:,} ounces.")
