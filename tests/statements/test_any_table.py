@@ -342,3 +342,8 @@ def test_orders_under_their_own_title_are_not_fills(table):
     fills, order = "2024-03-01,KO,Buy,1,60\n2024-03-04,KO,Sell,1,61", "2024-03-04,KO,Sell,1,65"
     statement = read(text(table.format(header="Date,Ticker,Action,Qty,Price", fills=fills, order=order)))
     assert ([fill.price for fill in statement.fills], statement.problems) == ([60, 61], [])
+
+
+def test_rounded_percentages_on_other_rows_do_not_make_an_exact_one_a_pnl():
+    rows = "KO,Long,2024-03-01,2024-03-04,1,50,51,0,2\nPEP,Long,2024-03-01,2024-03-04,1,150,152,0,1.3"
+    assert realized(read(text(f"{WHOLE},P&L\n{rows}"))) == {"KO": "1.00", "PEP": "2.00"}

@@ -27,6 +27,12 @@ class Result(NamedTuple):
     move: Decimal  # the P&L at a multiplier of one
     cost: Decimal
     stated: Decimal  # before or after the cost
+    stake: Decimal = ZERO  # the entry's price times its quantity
+
+    @property
+    def could_be_percentage(self) -> bool:
+        """The return on a stake of 50.00 is twice its P&L."""
+        return bool(self.stake) and self.gap(100 / self.stake) <= CENT
 
     def gap(self, size: Decimal) -> Decimal:
         return min(abs(self.move * size - cost - self.stated) for cost in (ZERO, self.cost))
@@ -38,12 +44,10 @@ def proven_sizes(rows: Sequence[tuple[int, dict[str, str]]], collector: Collecto
     A ticker can stand for its shares on one row and its options on the next, so there a row speaks for itself.
     """
     results: dict[str, dict[int, Result]] = defaultdict(dict)
-    percentages = []
     for line, cells in rows:
         with suppress(RowError):
-            result = results[cells["symbol"].upper()][line] = _result(cells, collector)
-            percentages.append(_is_percentage(result, cells, collector))
-    if all(percentages):
+            results[cells["symbol"].upper()][line] = _result(cells, collector)
+    if all(result.could_be_percentage for found in results.values() for result in found.values()):
         return {}
     sizes = {symbol: _size(list(found.values())) for symbol, found in results.items()}
     proven = {line: size for line, cells in rows if (size := sizes.get(cells["symbol"].upper()))}
@@ -53,14 +57,6 @@ def proven_sizes(rows: Sequence[tuple[int, dict[str, str]]], collector: Collecto
     return proven
 
 
-def _is_percentage(result: Result, cells: dict[str, str], collector: Collector) -> bool:
-    """The return on a stake of 50.00 is twice its P&L. One option bought at 1.00 proves nothing either."""
-    stake = abs(
-        collector.numbers.required(cells["price"], "price") * collector.numbers.required(cells["quantity"], "quantity")
-    )
-    return bool(stake) and result.gap(100 / stake) <= CENT
-
-
 def _result(cells: dict[str, str], collector: Collector) -> Result:
     numbers = collector.numbers
     quantity, entry, exit_, stated = (
@@ -68,7 +64,7 @@ def _result(cells: dict[str, str], collector: Collector) -> Result:
     )
     side = SIDES.get(column_name(cells["side"]), (0, ""))[0]
     cost = sum((abs(numbers.read(cells[field], field) or ZERO) for field in ("commission", "fees")), ZERO)
-    return Result(side * (exit_ - entry) * abs(quantity), cost, stated)
+    return Result(side * (exit_ - entry) * abs(quantity), cost, stated, abs(entry * quantity))
 
 
 def _size(results: list[Result]) -> Decimal | None:
@@ -80,7 +76,8 @@ def _size(results: list[Result]) -> Decimal | None:
         if _USUAL.fullmatch(str(size)) and all(result.gap(size) <= CENT for result in results):
             # A loss of 5.00 and a commission of 5.00 that the table does not list also make twice the move.
             could_be_costs = all(ZERO <= one.move - one.stated <= one.cost + _MOST_UNLISTED_COST for one in results)
-            return None if could_be_costs and size < OPTION_SIZE else size
+            by_chance = could_be_costs or all(one.could_be_percentage for one in results)
+            return None if by_chance and size < OPTION_SIZE else size
     return None
 
 
