@@ -131,3 +131,16 @@ def test_a_coinbase_trade_of_one_coin_for_another_moves_both():
     data = sample("coinbase-transactions.csv").replace(b"1292.20 USD on SOL-USD", b"0.025 BTC on SOL-BTC")
     (position,) = ledger_of(data).open_positions
     assert (position.instrument.symbol, position.lots[0].parcel.value) == ("BTCUSD", Decimal("1292.20"))
+
+
+def test_a_long_and_a_short_held_at_once_make_what_binance_states():
+    data = FUTURES + text("""
+        2024-03-13 10:00:00,LTCUSDT,BUY,80,2,160,0,USDT,0
+        2024-03-13 11:00:00,LTCUSDT,SELL,85,2,170,0,USDT,0
+        2024-03-14 11:00:00,LTCUSDT,SELL,90,2,180,0,USDT,20
+        2024-03-15 11:00:00,LTCUSDT,BUY,70,2,140,0,USDT,30
+        2024-03-16 10:00:00,LTCUSDT,BUY,80,1,80,0,USDT,0
+        2024-03-17 10:00:00,LTCUSDT,SELL,81,1,81,0,USDT,1
+    """)
+    ledger = ledger_of(data)
+    assert (ledger.missing, ledger.open_positions, realized(read(data))) == ([], [], {"LTCUSDT": "51.00"})
