@@ -214,8 +214,20 @@ def test_thinkorswims_fills_count_once_in_the_same_account_and_a_notice_says_so(
     assert any("unless both go to one account" in notice for notice in ours.notices)
 
 
-def test_a_file_with_an_assignment_warns_of_thinkorswims_other_date():
-    warned = [any("a day later" in notice for notice in one.notices) for one in (read(SAMPLE), history(BOUGHT))]
+@pytest.mark.parametrize("other", [SAMPLE, SCHWAB])
+def test_an_assignment_that_thinkorswim_books_on_saturday_counts_once(other):
+    saturday = b"3/18/23,01:00:00,EXP,9003,Bought 100.0 KO due to assignment,,,-6000.00,2875.64\n"
+    theirs = read(THINKORSWIM.replace(b"3/22/23,09:31", saturday + b"3/22/23,09:31"))
+    assert len(theirs.events) == 1
+    for row in theirs.activities:  # as when one account is chosen at review
+        row.account = ""
+    ledger = fifo.build(merge([read(other).activities, theirs.activities]).activities)
+    assert (str(round(ledger.realized_pnl, 2)), ledger.open_positions, ledger.missing) == ("139.21", [], [])
+
+
+def test_a_file_with_an_early_assignment_warns_of_thinkorswims_other_date():
+    files = SAMPLE.replace(b"03/20/2023", b"03/15/2023"), SAMPLE
+    warned = [any("on another day" in notice for notice in read(one).notices) for one in files]
     assert warned == [True, False]
 
 

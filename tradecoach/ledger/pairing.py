@@ -1,11 +1,15 @@
 """The exact rules by which rows of two statements are one fill or event."""
 
+from calendar import SATURDAY
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
+from datetime import date, timedelta
 from itertools import chain
 
 from .activity import FILL, OPEN, Activity, Kind, Precision
 from .money import CENT, total
+
+_AT_EXPIRY = frozenset({Kind.EXPIRY, Kind.ASSIGNMENT, Kind.EXERCISE, Kind.DELIVERY, Kind.SETTLEMENT})
 
 
 def identity(row: Activity) -> tuple[object, ...]:
@@ -17,6 +21,11 @@ def identity(row: Activity) -> tuple[object, ...]:
 def _precision(row: Activity) -> Precision:
     """Brokers book one event at different hours in different reports, so events compare by day."""
     return row.precision if row.kind is FILL else Precision.DAY
+
+
+def _day(row: Activity) -> date:
+    """Some reports book what happened to an option on Friday evening on the Saturday."""
+    return row.day - timedelta(days=1) if row.kind in _AT_EXPIRY and row.day.weekday() == SATURDAY else row.day
 
 
 def differ_by_id(one: Activity, other: Activity) -> bool:
@@ -37,13 +46,13 @@ _RULES: list[tuple[_Key, Precision | None]] = [
     (lambda row: (identity(row), row.time, row.precision), None),
     (lambda row: (identity(row), row.time.replace(microsecond=0)), Precision.SECOND),
     (lambda row: (identity(row), row.time.replace(second=0, microsecond=0)), Precision.MINUTE),
-    (lambda row: (identity(row), row.day), Precision.DAY),
+    (lambda row: (identity(row), _day(row)), Precision.DAY),
 ]
 
 
 def _marks(rows: list[Activity]) -> set[object]:
     """Under every rule, two rows that are one share a day, a minute or an id."""
-    marks = ((row.day, row.time.timestamp() // 60, row.order_id, row.execution_id, row.position_id) for row in rows)
+    marks = ((_day(r), r.time.timestamp() // 60, r.order_id, r.execution_id, r.position_id) for r in rows)
     return set(chain.from_iterable(marks)) - {""}
 
 
@@ -122,9 +131,9 @@ def _sums(orders: Iterable[Activity], executions: Iterable[Activity]) -> Iterato
     """Each order-level row with the executions that add up to it: of one order id, else consecutive ones."""
     pools: dict[object, dict[Activity, None]] = defaultdict(dict)
     for row in executions:
-        pools[row.kind, row.side, row.day][row] = None
+        pools[row.kind, row.side, _day(row)][row] = None
     for order in orders:
-        pool = pools.get((order.kind, order.side, order.day))
+        pool = pools.get((order.kind, order.side, _day(order)))
         if pool and not order.execution_id and (parts := _parts_of(order, list(pool))):
             for part in parts:
                 del pool[part]
