@@ -4,6 +4,7 @@ import csv
 import io
 from datetime import UTC, datetime
 from decimal import Decimal
+from itertools import permutations
 
 import openpyxl
 import pytest
@@ -178,6 +179,13 @@ def test_a_webull_sale_that_is_bought_back_is_a_short_unless_the_file_marks_shor
     assert any("short" in notice for notice in statement.notices)
     assert realized(read(WEBULL.replace(b"PEP,Sell", b"PEP,Short"))) == {}
     assert realized(read(WEBULL.replace(b"2024/", b"2025/"))) == {}
+
+
+def test_a_short_that_was_open_at_the_end_of_one_export_is_covered_in_a_longer_one():
+    header, cover, sale, _ = WEBULL.splitlines(keepends=True)
+    for files in permutations([header + sale, header + cover + sale]):
+        ledger = fifo.build(merged(*files))
+        assert (ledger.realized_pnl, ledger.missing) == (10, [])
 
 
 def test_a_webull_time_may_have_its_offset_after_a_comma():

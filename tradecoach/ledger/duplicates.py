@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from .activity import FILL, Activity, chronological
+from .activity import FILL, OPEN, Activity, chronological
 from .money import ZERO, total
 from .notes import combine
 from .pairing import Pair, identity, overlap
@@ -161,7 +161,8 @@ def _by_instrument(source: Source) -> dict[str, list[Activity]]:
 def _rank(row: Activity) -> tuple[object, ...]:
     """Richer rows rank higher. The later terms only make the choice the same every time."""
     richness = -row.precision, bool(row.execution_id), bool(row.order_id), bool(row.cost), bool(row.effect)
-    return *richness, row.sequence, row.run, row.cost, row.order_id, row.time, row.quantity, row.price
+    opens = row.effect == OPEN  # a file that stops before a short's cover can take the sale for a close
+    return *richness, opens, row.sequence, row.run, row.cost, row.order_id, row.time, row.quantity, row.price
 
 
 def _group_rank(rows: list[Activity]) -> tuple[object, ...]:

@@ -9,6 +9,8 @@ from datetime import datetime
 from decimal import Decimal
 from itertools import accumulate
 
+from tradecoach.ledger.activity import CLOSE, OPEN, SELL
+
 from ...collector import Collector
 from ...option_names import option_parts
 from .entries import Entry
@@ -18,25 +20,31 @@ Holding = tuple[str, str]  # an account and a symbol
 _NOTICE = "The file does not mark short sales. Shares sold and later bought back in full were taken for shorts."
 
 
-def ending_flat(moves: Iterable[tuple[Holding, datetime, Decimal]], collector: Collector) -> set[Holding]:
-    """The holdings whose sales may be short sales. A move is negative for a sale."""
+def effects_of_sales(
+    moves: Iterable[tuple[Holding, datetime, Decimal]], collector: Collector
+) -> dict[tuple[Holding, datetime], str]:
+    """Whether sales at each time close, open a short, or may do both. A move is negative for a sale."""
     changes: dict[Holding, dict[datetime, Decimal]] = defaultdict(lambda: defaultdict(Decimal))
     for holding, time, change in moves:
         changes[holding][time] += change
-    flat = set()
+    effects = {}
     for holding, by_time in changes.items():
-        positions = list(accumulate(by_time[time] for time in sorted(by_time)))
-        if not positions[-1]:
-            flat.add(holding)
-            if min(positions) < 0:
+        times = sorted(by_time)
+        positions = list(accumulate(by_time[time] for time in times))
+        for time, position in zip(times, positions, strict=True):
+            effect = effects[holding, time] = CLOSE if positions[-1] else OPEN if position < 0 else ""
+            if effect == OPEN:
                 collector.notice(_NOTICE)
-    return flat
+    return effects
 
 
 def allow_shorts(entries: Sequence[Entry], collector: Collector) -> None:
     shares = [entry for entry in entries if not option_parts(entry.symbol)]
-    flat = ending_flat(
+    effects = effects_of_sales(
         (((e.account, e.symbol), e.moment.time, e.direction * abs(e.quantity)) for e in shares), collector
     )
     for entry in shares:
-        entry.sells_only_holdings = (entry.account, entry.symbol) not in flat
+        effect = effects[(entry.account, entry.symbol), entry.moment.time]
+        entry.sells_only_holdings = effect == CLOSE
+        if effect == OPEN and entry.direction == SELL:
+            entry.effect = entry.effect or OPEN

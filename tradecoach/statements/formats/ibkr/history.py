@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from datetime import date
 
-from tradecoach.ledger.activity import BUY, CLOSE, FILL, SELL, Activity, Kind, midday
+from tradecoach.ledger.activity import BUY, FILL, SELL, Activity, Kind, midday
 from tradecoach.ledger.instruments import Asset, Instrument
 from tradecoach.ledger.money import ZERO, pro_rata, total
 
@@ -127,7 +127,7 @@ def _size_settlements(records: list[Activity], collector: Collector) -> list[Act
 def _mark_sales_of_holdings(records: list[Activity], collector: Collector) -> None:
     shares = [record for record in records if record.instrument.asset is Asset.SHARE]
     moves = (((row.account, row.instrument.key), row.time, row.side * row.quantity) for row in shares)
-    flat = shorts.ending_flat(moves, collector)
+    effects = shorts.effects_of_sales(moves, collector)
     for row in shares:
-        if row.side == SELL and (row.account, row.instrument.key) not in flat:
-            row.effect = CLOSE
+        if row.side == SELL:
+            row.effect = effects[(row.account, row.instrument.key), row.time] or row.effect
