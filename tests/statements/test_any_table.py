@@ -347,3 +347,28 @@ def test_orders_under_their_own_title_are_not_fills(table):
 def test_rounded_percentages_on_other_rows_do_not_make_an_exact_one_a_pnl():
     rows = "KO,Long,2024-03-01,2024-03-04,1,50,51,0,2\nPEP,Long,2024-03-01,2024-03-04,1,150,152,0,1.3"
     assert realized(read(text(f"{WHOLE},P&L\n{rows}"))) == {"KO": "1.00", "PEP": "2.00"}
+
+
+def test_the_details_of_an_order_that_its_first_row_sums_up_do_not_count_again():
+    with pytest.raises(UnmappedTable) as asked:
+        read(
+            table := text("""
+            Side,Symbol,Order Qty,Fill Qty,Fill Price,Fill Time,Platform Fees,SEC Fees
+            Buy,KO,30,30,60,2024-03-13 10:00:00,1,0
+            ,,,10,60,2024-03-13 10:00:00,,
+            ,,,20,60,2024-03-13 10:00:01,,
+        """)
+        )
+    statement = read(table, mappings={asked.value.subject: guess.guess(asked.value.sheet)})
+    assert ([fill.quantity for fill in statement.fills], [one.line for one in statement.problems]) == ([30], [3, 4])
+
+
+def test_a_partly_filled_order_that_is_listed_again_does_not_count_twice():
+    rows = "2024-03-01,KO,Buy,4,60,Partially Filled\n2024-03-01,KO,Buy,10,60,Filled"
+    statement = read(text(f"Date,Ticker,Side,Filled Qty,Price,Status\n{rows}"))
+    assert ([fill.quantity for fill in statement.fills], len(statement.problems)) == ([10], 1)
+
+
+def test_other_fees_are_one_of_the_charges():
+    statement = as_guessed("Date,Ticker,Side,Qty,Price,SEC,TAF,Other Fees,Total Fees\n2024-03-01,KO,Sell,1,60,1,2,4,7")
+    assert statement.fills[0].fees == 7

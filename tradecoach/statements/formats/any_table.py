@@ -106,6 +106,7 @@ def _rows(
     for line in lines:
         try:
             cells = dict(zip(FIELDS, pick(line), strict=True))
+            mender.continue_order(cells, line)
             if reason := _translate(cells, mapping, mender, collector):
                 collector.ignore(line.number, reason)
                 continue
@@ -133,7 +134,6 @@ def _sized(line: int, cells: dict[str, str], unit: str, size: Decimal | None, co
 
 def _translate(cells: dict[str, str], mapping: ColumnMap, mender: Mender, collector: Collector) -> str:
     """Put a row in the words of our own CSV. Gives the reason to skip it, if there is one."""
-    mender.continue_order(cells)
     if cells["status"] and mender.was_executed(cells):
         cells["status"] = ""
     for field in ("status", "side"):

@@ -100,7 +100,7 @@ _WEIGHTY = re.compile(r"status|filled|strike|expir|putcall|callput|avgprice|comm
 # Charges that brokers list in a column each.
 _CHARGE = re.compile(
     r"(sec|taf|nscc|nasdaq|finra|orf|occ|nfa|ecn(add|remove)?|stampduty)(fees?)?|(exchange|clearing|platform|routing"
-    r"|settlement|(options)?regulatory|contract|trading(activity)?|cat|consolidatedaudittrail)fees?"
+    r"|settlement|(options)?regulatory|contract|trading(activity)?|cat|consolidatedaudittrail|other|misc)fees?"
 )
 
 
