@@ -4,7 +4,7 @@ import json
 import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
-from datetime import timedelta
+from datetime import date, timedelta
 from decimal import Decimal
 from functools import cache
 from pathlib import Path
@@ -108,9 +108,15 @@ def _doubts(accounts: dict[str, list[list[Activity]]], named: Sequence[tuple[str
 
 
 def _disputed(earlier: list[list[Activity]], source: list[Activity]) -> list[conflicts.Conflict]:
-    days = {day + timedelta(by) for day in {row.day for row in source} for by in (-1, 0, 1)}
+    days = _days_around(source)
     known = merge([[row for row in rows if row.day in days] for rows in earlier]).activities
-    return conflicts.find(known, source, shared(known, source)) if known else []
+    days = _days_around(known)
+    near = [row for row in source if row.day in days]
+    return conflicts.find(known, near, shared(known, near))
+
+
+def _days_around(rows: list[Activity]) -> set[date]:
+    return {day + timedelta(by) for day in {row.day for row in rows} for by in (-1, 0, 1)}
 
 
 def _gaps(ledger: Ledger) -> Iterator[str]:
