@@ -4,7 +4,6 @@ import json
 import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
-from datetime import date, timedelta
 from decimal import Decimal
 from functools import cache
 from pathlib import Path
@@ -15,7 +14,7 @@ from leaks.detectors import DETECTORS
 from readiness import metrics
 from tradecoach.ledger import conflicts
 from tradecoach.ledger.activity import Activity
-from tradecoach.ledger.duplicates import merge, shared, shifted_overlap
+from tradecoach.ledger.duplicates import days_around, merge, shared, shifted_overlap
 from tradecoach.ledger.fifo import Ledger
 from tradecoach.ledger.money import plain
 from tradecoach.prices import files as price_files
@@ -108,15 +107,11 @@ def _doubts(accounts: dict[str, list[list[Activity]]], named: Sequence[tuple[str
 
 
 def _disputed(earlier: list[list[Activity]], source: list[Activity]) -> list[conflicts.Conflict]:
-    days = _days_around(source)
+    days = days_around(source)
     known = merge([[row for row in rows if row.day in days] for rows in earlier]).activities
-    days = _days_around(known)
+    days = days_around(known)
     near = [row for row in source if row.day in days]
     return conflicts.find(known, near, shared(known, near))
-
-
-def _days_around(rows: list[Activity]) -> set[date]:
-    return {day + timedelta(by) for day in {row.day for row in rows} for by in (-1, 0, 1)}
 
 
 def _gaps(ledger: Ledger) -> Iterator[str]:

@@ -60,9 +60,14 @@ def merge(sources: Sequence[Source]) -> Merged:
     return merged
 
 
+def days_around(rows: Source) -> set[date]:
+    """The days on which another statement, in another time zone, can have these rows."""
+    return {day + by for day in {row.day for row in rows} for by in _AROUND}
+
+
 def _contest(sources: Sequence[Source]) -> Callable[[Activity], bool]:
     """Only a row within a day of another statement, with such a row's id, or of a shared order can have a twin."""
-    reach = Counter(near for rows in sources for near in {d + by for d in {row.day for row in rows} for by in _AROUND})
+    reach = Counter(near for rows in sources for near in days_around(rows))
     days = {day for day, statements in reach.items() if statements > 1}
     close = [row for rows in sources for row in rows if row.day in days]
     ids = {name for row in close for name in (row.order_id, row.execution_id, row.position_id) if name}
@@ -121,7 +126,7 @@ class _History:
         self._costs: dict[Activity, tuple[Decimal, Decimal]] = {}  # commission and fees that only a duplicate gives
 
     def add(self, rows: list[Activity]) -> None:
-        days = {row.day + offset for row in rows for offset in _AROUND}
+        days = days_around(rows)
         days.update(*(self._orders.get(row.order_id, ()) for row in rows))
         near = sorted((row for day in days for row in self._days.get(day, ())), key=chronological)
         for row in rows:
