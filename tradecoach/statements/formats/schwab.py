@@ -8,7 +8,7 @@ from ..collector import Collector, Format
 from ..model import Options, Statement
 from ..table import Line, Row, Table
 from . import json_rows
-from .cashbook import Action, Entry, action_of, book, flat_rows, side_of
+from .cashbook import Action, Entry, action_of, ameritrade_events, book, flat_rows, side_of
 
 FORMAT = Format(
     "schwab",
@@ -71,6 +71,7 @@ def _book(rows: Iterable[Row], account: str, collector: Collector) -> None:
             row.check_alignment()
             entries.append(_entry(row, account, collector))
     _pair_splits([entry for entry in entries if entry.action is Action.SPLIT])
+    ameritrade_events.restore(entries)
     book(entries, collector)
 
 

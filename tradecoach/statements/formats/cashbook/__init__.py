@@ -8,7 +8,7 @@ from tradecoach.ledger.activity import Activity
 
 from ...collector import Collector
 from ...times import Moment
-from . import ameritrade_events, cancels, corporate_actions, exercises, same_day, securities, trades
+from . import cancels, corporate_actions, exercises, same_day, securities, trades
 from .entries import Action, Entry, action_of, flat_rows, side_of
 from .shorts import allow_shorts
 
@@ -20,7 +20,6 @@ def book(entries: list[Entry], collector: Collector, *, hidden_fees: bool = Fals
     if collector.times.only_midnights:  # plain dates, as a spreadsheet writes them
         for entry in entries:
             entry.moment = Moment.on(entry.moment.day)
-    ameritrade_events.restore(entries)
     entries = exercises.resolve(securities.identify(entries, collector), collector)
     records: dict[Activity, Entry] = {}
     for entry in entries:
