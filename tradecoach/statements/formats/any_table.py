@@ -104,16 +104,13 @@ def _rows(
     """Those that are trades, in the words of our own CSV."""
     pick = columns.picker(*FIELDS)
     for line in lines:
-        try:
+        with collector.reading(line.number):
             cells = dict(zip(FIELDS, pick(line), strict=True))
             mender.continue_order(cells, line)
             if reason := _translate(cells, mapping, mender, collector):
                 collector.ignore(line.number, reason)
                 continue
             mender.costs(cells, line)
-        except RowError as error:
-            collector.problem(line.number, str(error))
-        else:
             yield line.number, cells
 
 

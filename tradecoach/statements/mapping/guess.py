@@ -9,7 +9,7 @@ from .sheet import Sheet
 from .words import FIELDS, REQUIRED, changes_meaning, is_weighty, meaning
 
 _NUMERIC = (
-    "quantity", "price", "commission", "unit_commission", "fees", "exit_price", "strike", "multiplier", "amount", "pnl",
+    "quantity", "price", "commission", "unit_commission", "fees", "exit_price", "strike", "multiplier", "amount",
 )  # fmt: skip
 _OPTION = ("expiry", "strike", "right")
 _NOT_MONEY = re.compile(r"%|pct|percent|pips|points|pts|ticks|\((?:r|t|p)\)", re.IGNORECASE)

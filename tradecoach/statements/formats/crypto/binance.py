@@ -155,10 +155,7 @@ def _add_future(row: Row, moment: Moment, wallet: Wallet, collector: Collector) 
     coin = coin or row["feecoin"].upper() or pair.quote
     trade.fees = {pair.quote: fee * trade.price} if coin == pair.base else {coin: fee}  # it is not out of the position
     fill = wallet.add(trade, order_id=identifier(row["orderid"]), owned=False)
-    if fill is None:
-        return {}
-    fill.effect = ""
-    return {fill: profit}
+    return {} if fill is None else {fill: profit}
 
 
 def _add_order(row: Row, clock: Callable[[Row], Moment], wallet: Wallet, collector: Collector) -> None:

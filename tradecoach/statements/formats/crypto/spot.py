@@ -67,7 +67,7 @@ class Wallet:
     def add(self, trade: Trade, execution_id: str = "", order_id: str = "", *, owned: bool = True) -> Activity | None:
         """A fee in the traded coin changes the quantity, so that selling all that arrived ends flat.
 
-        A future's coins are not `owned`, so no fee or withdrawal comes out of them.
+        A future's coins are not `owned`, so they can be sold short, and no fee or withdrawal comes out of them.
         """
         collector, (base, quote) = self._collector, trade.pair
         if base in FIAT and quote in FIAT:
@@ -80,7 +80,7 @@ class Wallet:
         currency = quote if quote.isalnum() and len(quote) <= 5 else collector.symbols.currency(quote)
         instrument = Instrument(base + quote, base + quote, Asset.CRYPTO, currency)
         fill = activity(FILL, instrument, trade.moment, trade.line, trade.account)
-        fill.side, fill.effect = trade.side, CLOSE if trade.side == SELL else ""
+        fill.side, fill.effect = trade.side, CLOSE if owned and trade.side == SELL else ""
         fill.execution_id, fill.order_id = execution_id, order_id
         net, in_coin, in_quote = trade.net, trade.fees.get(base, ZERO), trade.fees.get(quote, ZERO)
         if trade.price is not None:
