@@ -37,3 +37,14 @@ def test_a_fill_in_two_statements_cites_its_own_line_of_the_first(trader):
     second = trader.upload(csv(both + "2024-03-11 10:00:00,KO,sell,7,60"))["id"]
     cited = [(step["import"], step["line"]) for step in Trade.objects.get().steps]
     assert cited == [(first, 2), (first, 3), (first, 4), (second, 3)]
+
+
+def test_a_split_that_a_later_statement_dates_differently_counts_once_until_both_are_undone(trader):
+    trader.upload(csv(OTHER + "2024-03-01 10:00,KO,buy,10,120\n2024-03-20 10:00,KO,sell,40,31,,close"))
+    first = trader.upload(csv("2024-03-08,KO,,4,,,,split"))
+    second = trader.upload(csv("2024-03-12,KO,,4,,,,split"))
+    assert (trader.audit()["realized_pnl"], OpenPosition.objects.count()) == ("40.00", 0)
+    trader.undo(first)
+    assert (trader.audit()["realized_pnl"], OpenPosition.objects.count()) == ("40.00", 0)
+    trader.undo(second)
+    assert trader.audit()["realized_pnl"] == "-890.00"

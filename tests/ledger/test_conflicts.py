@@ -60,4 +60,24 @@ def test_many_conflicts_are_counted():
     old, new = ("\n".join(f"2024-03-0{day},KO,buy,10,{price}" for day in range(1, 9)) for price in (60, 61))
     words = list(conflicts.in_words(find(old, new)))
     assert [line[:6] for line in words[:5]] == [f"Line {number}" for number in range(2, 7)]
-    assert words[5:] == ["Another statement disagrees in such a way with 3 more of this file's fills."]
+    assert words[5:] == ["Another statement disagrees in such a way with 3 more of this file's rows."]
+
+
+ASSIGNED = "2024-03-{:02},KO240315P00060000,,1,,,,assignment"
+SOLD_PUTS = "2024-03-01,KO240315P00060000,sell,2,1\n"
+
+
+def test_an_assignment_that_two_statements_date_differently_is_named():
+    friday, monday = SOLD_PUTS + ASSIGNED.format(8), SOLD_PUTS + ASSIGNED.format(11)
+    assert len(find(monday, friday)) == 1
+    (words,) = conflicts.in_words(find(friday, monday))
+    assert words.startswith("Line 3 has the assignment of 1 in KO")
+    assert "on 2024-03-11. Another statement has it on 2024-03-08 instead. Both count" in words
+
+
+@pytest.mark.parametrize(
+    "later",
+    [ASSIGNED.format(5), f"{SOLD_PUTS}{ASSIGNED.format(4)}\n{ASSIGNED.format(5)}", SOLD_PUTS + ASSIGNED.format(12)],
+)
+def test_a_second_assignment_is_no_conflict(later):
+    assert find(SOLD_PUTS + ASSIGNED.format(4), later) == find(later, SOLD_PUTS + ASSIGNED.format(4)) == []

@@ -1,5 +1,6 @@
 from datetime import date
 from decimal import Decimal
+from itertools import permutations
 
 import pytest
 
@@ -66,6 +67,27 @@ def test_shares_added_that_fit_no_ratio_are_missing_history():
     assert fifo.build(read(BOUGHT).activities + statement.activities).missing[0].quantity == 137
 
 
-def test_a_split_given_both_ways_is_applied_once():
-    ratio = csv("2024-06-12,KO,,4,,,,split")
+@pytest.mark.parametrize("day", ["2024-06-10", "2024-06-13", "2024-06-13 20:25", "2024-06-17"])
+def test_a_split_given_both_ways_is_applied_once(day):
+    ratio = csv(f"{day},KO,,4,,,,split")
     assert audit_of(csv(SPLIT_AND_SOLD.format(30), SCHWAB), BOUGHT, ratio)["realized_pnl"] == "40.00"
+
+
+def test_shares_added_count_once_where_two_statements_date_them_differently():
+    other = csv("06/10/2024,Stock Split,KO,COCA COLA,30,,,", SCHWAB)
+    assert audit_of(csv(SPLIT_AND_SOLD.format(30), SCHWAB), BOUGHT, other)["realized_pnl"] == "40.00"
+
+
+@pytest.mark.parametrize(
+    ("files", "pnl"),
+    [
+        (["2024-06-07,KO,,4,,,,split", "2024-06-10,KO,,4,,,,split"], "40.00"),
+        (["2024-06-07,KO,,4,,,,split", "2024-06-10,KO,,4,,,,split", "2024-06-11,KO,,4,,,,split"], "40.00"),
+        (["2024-06-04,KO,,2,,,,split", "2024-06-10,KO,,2,,,,split"], "40.00"),
+        (["2024-06-07,KO,,2,,,,split\n2024-06-10,KO,,2,,,,split", "2024-06-11,KO,,2,,,,split"], "40.00"),
+        (["2024-06-07,KO,,4,,,,split", "2024-06-10,KO,,2,,,,split"], "640.00"),
+    ],
+)
+def test_one_ratio_in_two_statements_within_five_days_is_one_split(files, pnl):
+    sold = csv("2024-06-20,KO,sell,40,31")
+    assert {audit_of(BOUGHT, sold, *map(csv, order))["realized_pnl"] for order in permutations(files)} == {pnl}

@@ -1,4 +1,4 @@
-"""Fills on which two statements disagree. Neither says which is the correction, so the trader is told."""
+"""Fills and events on which two statements disagree. Neither says which is the correction, so the trader is told."""
 
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .activity import FILL, SIDE_NAMES, Activity, Kind, Precision
 from .money import CENT, plain
-from .pairing import Pair, differ_by_id
+from .pairing import Pair, days_apart, differ_by_id
 
 _MOST_NAMED = 5
 _MOST_TRIED = 20  # of the known fills of one size and time, since ids can rule out any number of them
@@ -23,8 +23,9 @@ def find(known: Sequence[Activity], source: Sequence[Activity], pairs: Sequence[
     """`pairs` are the rows that count as one. Where a broker cancels a fill, it has said which one stands."""
     cancelled = {row.instrument for row in chain(known, source) if row.kind is Kind.CANCELLATION}
     paired = {row for pair in pairs for rows in pair for row in rows}
-    old, new = ([row for row in rows if row.kind is FILL and row not in paired] for rows in (known, source))
-    found = chain(_restated(pairs), _repriced(old, new))
+    old, new = ([row for row in rows if row not in paired] for rows in (known, source))
+    fills = ([row for row in rows if row.kind is FILL] for rows in (old, new))
+    found = chain(_restated(pairs), _repriced(*fills), _redated(old, new, known, source))
     return sorted((one for one in found if one.stated.instrument not in cancelled), key=lambda one: one.stated.line)
 
 
@@ -55,6 +56,17 @@ def _repriced(old: list[Activity], new: list[Activity]) -> Iterator[Conflict]:
                     yield Conflict(twin, row, counts_twice=True)
 
 
+def _redated(
+    old: list[Activity], new: list[Activity], known: Sequence[Activity], source: Sequence[Activity]
+) -> Iterator[Conflict]:
+    """A file passes over the day on which the other has an event, and has its like on a day nearby."""
+    if twins := list(days_apart(old, new)):
+        (first, last), (start, end) = ((min(r.day for r in rows), max(r.day for r in rows)) for rows in (known, source))
+        for twin, row in twins:
+            if start <= twin.day <= end or first <= row.day <= last:
+                yield Conflict(twin, row, counts_twice=True)
+
+
 def _all_but_price(row: Activity, step: Precision) -> object:
     when = row.day if step is Precision.DAY else row.time.timestamp() // step
     return row.instrument.key, row.side, row.quantity, when
@@ -66,24 +78,30 @@ def _may_be_one(old: Activity, new: Activity, step: Precision) -> bool:
 
 
 def in_words(found: Sequence[Conflict]) -> Iterator[str]:
-    for known, stated, counts_twice in found[:_MOST_NAMED]:
-        fill = (
-            f"Line {stated.line} has a {SIDE_NAMES[stated.side]} of {_figures(stated)} in {stated.instrument.label} "
-            f"on {stated.day}."
-        )
-        if counts_twice:
-            when = "day" if known.date_only or stated.date_only else "time"
-            yield (
-                f"{fill} Another statement has it at {plain(known.price)} instead, for the same {when}. "
-                "Both count: if one corrects the other, delete the wrong one."
-            )
-        else:
-            yield (
-                f"{fill} Another statement has that execution as {_figures(known)}. "
-                "Only one of them counts: check the trade, and edit the fill if it is the wrong one."
-            )
+    yield from map(_in_words, found[:_MOST_NAMED])
     if more := len(found[_MOST_NAMED:]):
-        yield f"Another statement disagrees in such a way with {more:,} more of this file's fills."
+        yield f"Another statement disagrees in such a way with {more:,} more of this file's rows."
+
+
+def _in_words(conflict: Conflict) -> str:
+    known, stated, counts_twice = conflict
+    where = f"in {stated.instrument.label} on {stated.day}"
+    if stated.kind is not FILL:
+        return (
+            f"Line {stated.line} has the {stated.kind} of {plain(stated.quantity)} {where}. Another statement has it "
+            f"on {known.day} instead. Both count: if it happened once, delete one of them."
+        )
+    fill = f"Line {stated.line} has a {SIDE_NAMES[stated.side]} of {_figures(stated)} {where}."
+    if counts_twice:
+        when = "day" if known.date_only or stated.date_only else "time"
+        return (
+            f"{fill} Another statement has it at {plain(known.price)} instead, for the same {when}. "
+            "Both count: if one corrects the other, delete the wrong one."
+        )
+    return (
+        f"{fill} Another statement has that execution as {_figures(known)}. "
+        "Only one of them counts: check the trade, and edit the fill if it is the wrong one."
+    )
 
 
 def _figures(row: Activity) -> str:

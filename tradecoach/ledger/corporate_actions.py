@@ -1,16 +1,14 @@
 """Splits, symbol changes and transfers out: lots change or leave, and nothing is realized."""
 
 from collections import deque
-from datetime import date, timedelta
 from decimal import Decimal
 from fractions import Fraction
 
 from .activity import Activity, Kind, chronological
 from .inventory import Inventory, MissingHistory
 from .money import ZERO, pro_rata, total
+from .pairing import BOOKED_WITHIN, SPLITS
 from .positions import Parcel, Position, Step
-
-_SAME_SPLIT_WITHIN = timedelta(days=5)
 
 
 def convert(inventory: Inventory, event: Activity, ratio: tuple[Decimal, Decimal] | None = None) -> None:
@@ -19,7 +17,7 @@ def convert(inventory: Inventory, event: Activity, ratio: tuple[Decimal, Decimal
     Cash paid out beside the new units lowers what the lots cost.
     """
     source = inventory.position(event.instrument)
-    if source is None:
+    if source is None or _is_already_split(source, event):
         return
     target = event.target or event.instrument
     opposite = inventory.position(target)
@@ -46,8 +44,8 @@ def convert(inventory: Inventory, event: Activity, ratio: tuple[Decimal, Decimal
 
 def _record(inventory: Inventory, position: Position, step: Step) -> None:
     inventory.history.append((position, step))
-    if step.activity.kind is Kind.SPLIT:
-        position.split_on = max(step.activity.day, position.split_on or date.min)
+    if step.activity.kind in SPLITS:
+        position.split = step.activity
 
 
 def split_by_difference(inventory: Inventory, event: Activity) -> None:
@@ -63,8 +61,9 @@ def split_by_difference(inventory: Inventory, event: Activity) -> None:
 
 
 def _is_already_split(position: Position, event: Activity) -> bool:
-    """Another report, or the user, gave it as a ratio."""
-    return position.split_on is not None and event.day - position.split_on <= _SAME_SPLIT_WITHIN
+    """One report gave it as a ratio, and another as the shares that it added."""
+    last = position.split
+    return last is not None and {last.kind, event.kind} == SPLITS and event.day - last.day <= BOOKED_WITHIN
 
 
 def _is_usual(old: Decimal, new: Decimal) -> bool:

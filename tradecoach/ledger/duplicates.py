@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from .activity import FILL, OPEN, Activity, chronological
 from .money import ZERO, total
 from .notes import combine
-from .pairing import Pair, identity, overlap
+from .pairing import BOOKING_DAYS, LOOSELY_DATED, Pair, identity, overlap
 
 Source = Sequence[Activity]  # what one file holds for one account
 
@@ -61,8 +61,9 @@ def merge(sources: Sequence[Source]) -> Merged:
 
 
 def days_around(rows: Source) -> set[date]:
-    """The days on which another statement, in another time zone, can have these rows."""
-    return {day + by for day in {row.day for row in rows} for by in _AROUND}
+    """The days on which another statement can have these rows: in another time zone, or as it booked an event."""
+    days = {day + by for day in {row.day for row in rows} for by in _AROUND}
+    return days | {day + by for day in {row.day for row in rows if row.kind in LOOSELY_DATED} for by in BOOKING_DAYS}
 
 
 def _contest(sources: Sequence[Source]) -> Callable[[Activity], bool]:

@@ -10,6 +10,11 @@ from .activity import FILL, OPEN, Activity, Kind, Precision
 from .money import CENT, total
 
 _AT_EXPIRY = frozenset({Kind.EXPIRY, Kind.ASSIGNMENT, Kind.EXERCISE, Kind.DELIVERY, Kind.SETTLEMENT})
+SPLITS = frozenset({Kind.SPLIT, Kind.SPLIT_SHARES})
+# One report dates these when they took effect, and another when they were booked, up to a long weekend later.
+LOOSELY_DATED = SPLITS | {Kind.ASSIGNMENT, Kind.EXERCISE, Kind.DELIVERY, Kind.TRANSFER}
+BOOKED_WITHIN = timedelta(days=5)
+BOOKING_DAYS = sorted(map(timedelta, range(-BOOKED_WITHIN.days, BOOKED_WITHIN.days + 1)), key=abs)
 
 
 def identity(row: Activity) -> tuple[object, ...]:
@@ -51,9 +56,9 @@ _RULES: list[tuple[_Key, Precision | None]] = [
 
 
 def _marks(rows: list[Activity]) -> set[object]:
-    """Under every rule, two rows that are one share a day, a minute or an id."""
+    """Under every rule, two rows that are one share a day, a minute or an id, or are splits."""
     marks = ((_day(r), r.time.timestamp() // 60, r.order_id, r.execution_id, r.position_id) for r in rows)
-    return set(chain.from_iterable(marks)) - {""}
+    return set(chain.from_iterable(marks)) - {""} | {row.kind for row in rows if row.kind in SPLITS}
 
 
 def overlap(known: list[Activity], rows: list[Activity]) -> list[Pair]:
@@ -81,7 +86,22 @@ def overlap(known: list[Activity], rows: list[Activity]) -> list[Pair]:
     if old and new:
         claim(([order], parts) for order, parts in _sums(old, new))
         claim((parts, [order]) for order, parts in _sums(new, old))
+        # An option can be assigned on two days running, but nothing is split twice in a week.
+        claim(([one], [other]) for one, other in days_apart(old, (row for row in new if row.kind in SPLITS)))
     return pairs
+
+
+def days_apart(known: Iterable[Activity], rows: Iterable[Activity]) -> Iterator[tuple[Activity, Activity]]:
+    """Each row with a known event that differs only in being dated a few days from it. Each is used once."""
+    waiting: dict[object, list[Activity]] = defaultdict(list)
+    for row in known:
+        if row.kind in LOOSELY_DATED:
+            waiting[identity(row), row.day].append(row)
+    for row in rows:
+        if waiting and row.kind in LOOSELY_DATED:
+            near = (waiting.get((identity(row), row.day + by)) for by in BOOKING_DAYS)
+            if twins := next(filter(None, near), None):
+                yield twins.pop(), row
 
 
 def _alike(known: Iterable[Activity], rows: Iterable[Activity], key: _Key) -> Iterator[Pair]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import deque
-from datetime import date
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
@@ -85,7 +84,7 @@ class Position(Struct, eq=False):
     quantity: Decimal = ZERO
     lots: deque[Lot] = field(default_factory=deque)
     matches: list[Match] = field(default_factory=list)
-    split_on: date | None = None  # the latest day of a split that was given as a ratio
+    split: Activity | None = None  # the latest
     _leader: Position | None = None
 
     def add(self, lot: Lot) -> None:

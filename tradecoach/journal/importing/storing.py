@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import date, timedelta
+from datetime import date
 from decimal import Decimal
 from functools import cached_property
 
@@ -13,6 +13,7 @@ from tradecoach.ledger import conflicts, instruments
 from tradecoach.ledger.activity import FILL, Activity
 from tradecoach.ledger.duplicates import Shifted, merge, shared, shifted_overlap
 from tradecoach.ledger.money import cents, total
+from tradecoach.ledger.pairing import BOOKED_WITHIN
 from tradecoach.statements import Statement, StatementError
 
 from .. import books, handover, rows
@@ -110,7 +111,7 @@ def _compare(part: _Part, overlap: str | None) -> Shifted | None:
     """Find the rows that the account has already. Returns a doubt that the user has not yet settled."""
     if part.account.pk is None or not part.activities:
         return None
-    days, margin = {row.day for row in part.activities}, timedelta(days=3)
+    days, margin = {row.day for row in part.activities}, BOOKED_WITHIN
     starts = dict.fromkeys({one.underlying for one in part.traded}, min(days) - margin)
     stored = rows.load(part.account, None, starts, max(days) + margin)
     merged = merge(list(stored.sources.values()))
