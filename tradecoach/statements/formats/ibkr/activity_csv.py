@@ -42,14 +42,14 @@ def read(table: Table, collector: Collector) -> None:
         transfers=sections.pop("transfers", []),
     )
     report.positions = [row for row in sections.get("openpositions", []) if row["datadiscriminator"].lower() != "lot"]
-    contracts = sections.get("financialinstrumentinformation", [])
+    report.contracts = sections.get("financialinstrumentinformation", [])
     for name, section in sections.items():
         if "exercise" in name or "cashsettlement" in name:
             report.exercises += section
         else:
             for row in section:
                 collector.ignore(row.line, f"In {row['section'][:40]}, which lists no executions.")
-    _describe(report.trades + report.exercises + report.corporate_actions + report.positions, contracts)
+    _describe(report.trades + report.exercises + report.corporate_actions + report.positions, report.contracts)
     rows.collect(report, collector)
 
 

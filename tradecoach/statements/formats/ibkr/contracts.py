@@ -58,9 +58,13 @@ def reason_to_skip(row: Row) -> str:
     return reason
 
 
+def bare(symbol: str) -> str:
+    """Without the mark of a holding that a corporate action has replaced."""
+    return re.sub(r"\.OLD\d*$", "", symbol.strip().upper())
+
+
 def instrument(row: Row, day: date, collector: Collector) -> Instrument:
-    symbols, asset = collector.symbols, asset_of(row)
-    symbol = re.sub(r"\.OLD\d*$", "", row["symbol"].upper())
+    symbols, asset, symbol = collector.symbols, asset_of(row), bare(row["symbol"])
     if asset not in (Asset.OPTION, Asset.FUTURE, Asset.FUTURE_OPTION):
         multiplier = collector.optional(row, "multiplier") or None
         return symbols.resolve(symbol, day, asset, row["currency"], multiplier)

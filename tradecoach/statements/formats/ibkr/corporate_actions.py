@@ -67,7 +67,7 @@ def _events(action: str, parts: list[_Part], collector: Collector) -> list[Activ
         event.kind, event.target_quantity, event.quantity = Kind.SPLIT, Decimal(split[1]), Decimal(split[2])
         return _one_for_all(event, parts, collector)
     # The old holding is the one that the action names first. It goes out if long, and in if short.
-    name = re.sub(r"\.OLD\d*$", "", action.partition("(")[0].strip()).replace(" ", ".")
+    name = contracts.bare(action.partition("(")[0]).replace(" ", ".")
     named = [part for part in parts if part.event.instrument.symbol == name]
     outward = -1 if len(holdings) == 1 or not named else 1 if named[0].event.quantity > 0 else -1
     old = [part for part in parts if part.event.quantity * outward > 0]

@@ -38,6 +38,7 @@ class Report:
     corporate_actions: list[Row] = field(default_factory=list)
     transfers: list[Row] = field(default_factory=list)
     positions: list[Row] = field(default_factory=list)  # open at the end
+    contracts: list[Row] = field(default_factory=list)  # an Activity Statement's list of what it names
 
 
 def written_time(row: Row) -> str:

@@ -10,7 +10,7 @@ from tradecoach.ledger.money import total
 
 from ...collector import Collector
 from ...model import RowError, StatementError
-from . import contracts, corporate_actions, proof, trades
+from . import contracts, corporate_actions, proof, renames, trades
 from .report import Report
 
 
@@ -19,7 +19,7 @@ def collect(report: Report, collector: Collector) -> None:
     if report.positions and activities:
         proof.claim_holdings(report, activities, collector)
         _mark_sales_of_older_shares(activities, report, collector)
-    for activity in activities:
+    for activity in renames.read(report, activities, collector) + activities:
         with collector.reading(activity.line):
             collector.add(activity)
 
