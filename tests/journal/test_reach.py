@@ -48,3 +48,11 @@ def test_a_split_that_a_later_statement_dates_differently_counts_once_until_both
     assert (trader.audit()["realized_pnl"], OpenPosition.objects.count()) == ("40.00", 0)
     trader.undo(second)
     assert trader.audit()["realized_pnl"] == "-890.00"
+
+
+def test_an_option_from_an_earlier_statement_expires_under_its_adjusted_root(trader):
+    header = "Date,Action,Symbol,Description,Quantity,Price,Fees & Comm,Amount"
+    trader.upload(csv("12/14/2023,Buy to Open,GZMO 06/21/2024 4.00 C,CALL,2,$0.40,,-$80.00", header))
+    expired = trader.upload(csv("06/21/2024,Expired,GZMO1 06/21/2024 4.00 C,CALL,-2,,,", header))
+    assert (trader.audit()["realized_pnl"], OpenPosition.objects.count(), Gap.objects.count()) == ("-80.00", 0, 0)
+    assert any("GZMO1240621C00004000 was adjusted" in notice for notice in expired["notices"])

@@ -168,3 +168,27 @@ def test_money_is_shown_half_up_and_parts_settle_to_their_total():
     ]
     shown = settle({"a": Decimal("0.334"), "b": Decimal("0.333"), "c": Decimal("0.333")})
     assert shown == {"a": Decimal("0.34"), "b": Decimal("0.33"), "c": Decimal("0.33")}
+
+
+@pytest.mark.parametrize(
+    ("close", "pnl", "left"),
+    [
+        ("KO1240315P00060000,,2,,,,expiry", 200, 0),
+        ("KO1240315P00060000,buy,1,0.25,,close", 75, 1),
+        ("KO1240315P00055000,,2,,,,expiry", 0, 2),
+        ("KO7240315P00060000,,2,,,,expiry", 0, 2),
+        ("KO1240315P00060000,buy,1,0.25", 0, 3),
+    ],
+)
+def test_a_close_under_an_adjusted_root_finds_the_option_as_it_was_opened(close, pnl, left):
+    built = ledger(f"2024-03-01,KO240315P00060000,sell,2,1\n2024-03-15,{close}")
+    assert (built.realized_pnl, sum(position.quantity for position in built.open_positions)) == (pnl, left)
+
+
+def test_an_adjusted_option_that_is_open_takes_its_own_close():
+    built = ledger("""
+        2024-03-01,KO240315P00060000,sell,1,1
+        2024-03-01,KO1240315P00060000,sell,1,3
+        2024-03-15,KO1240315P00060000,,1,,,,expiry
+    """)
+    assert built.realized_pnl == 300

@@ -160,9 +160,10 @@ def test_an_option_follows_a_split(split):
     assert outcome("\n".join([*rows, bought])) == ({}, {"WDGT240621C00030000": 4}, [])
 
 
-def test_an_option_that_expires_under_an_adjusted_root_is_the_one_bought():
-    assert outcome("""
-        06/21/2024,Expired,GZMO1 06/21/2024 4.00 C,CALL,-2,,,
+@pytest.mark.parametrize("removal", ["Expired", "Exchange or Exercise"])
+def test_an_option_that_leaves_under_an_adjusted_root_is_the_one_bought(removal):
+    assert outcome(f"""
+        06/21/2024,{removal},GZMO1 06/21/2024 4.00 C,CALL,-2,,,
         04/02/2024,Buy to Open,GZMO 06/21/2024 4.00 C,CALL,2,$0.40,,-$80.00
     """) == ({"GZMO": "-80.00"}, {}, [])
 

@@ -47,7 +47,7 @@ def _give_up(inventory: Inventory, option: Position, activity: Activity, parcel:
 
 def _remove_option(inventory: Inventory, removal: Activity) -> list[_Claim]:
     parcel = Parcel(removal.quantity, ZERO, removal.cost, ZERO)
-    option = inventory.position(removal.instrument)
+    option = inventory.to_close(removal.instrument)
     claims = _give_up(inventory, option, removal, parcel) if option else []
     if parcel.quantity:
         side = delivered_side(removal)

@@ -107,8 +107,8 @@ class _Matcher:
         inventory, instrument, side = self._inventory, fill.instrument, fill.side
         parcel = Parcel(fill.quantity, value, fill.commission + fill.fees, replayed)
         held = inventory.position(instrument, fill.position_id)
-        if held is None and fill.position_id and fill.effect == CLOSE:
-            held = inventory.position(instrument)  # a lot that the user supplied has no id
+        if held is None and fill.effect == CLOSE:
+            held = inventory.to_close(instrument)  # with no id, as a lot that the user supplied has none
         if held is not None and held.side != side:
             inventory.close(held, fill, parcel, fill.price)
             if not parcel.quantity:
@@ -147,7 +147,7 @@ class _Matcher:
         """An expiry or a cash settlement closes what is open at the event's price."""
         if not event.quantity and event in self._following:
             return  # the expiry was only assumed, and a statement has since told what happened
-        held = self._inventory.position(event.instrument)
+        held = self._inventory.to_close(event.instrument)
         quantity = event.quantity or (held.quantity if held else ZERO)
         parcel = Parcel(quantity, event.value, event.cost, ZERO)
         if held:

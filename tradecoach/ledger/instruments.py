@@ -5,6 +5,7 @@ from datetime import date
 from decimal import Decimal
 from enum import StrEnum
 from functools import lru_cache
+from operator import attrgetter
 from unicodedata import normalize
 
 from msgspec import Struct, structs
@@ -27,6 +28,7 @@ CALL, PUT = "C", "P"
 
 # Option roots that are not their underlying's ticker.
 _ROOTS = {"SPXW": "SPX", "SPXQ": "SPX", "NDXP": "NDX", "RUTW": "RUT", "VIXW": "VIX", "BRKB": "BRK.B", "BFB": "BF.B"}
+_ADJUSTED_ROOT = re.compile(r"[A-Z]+[1-689]")
 _INDEXES = frozenset({"SPX", "XSP", "NDX", "XND", "NQX", "RUT", "MRUT", "VIX", "DJX", "OEX", "XEO", "NANOS"})
 
 
@@ -52,6 +54,16 @@ class Instrument(Struct, frozen=True, cache_hash=True, gc=False):
     @property
     def settles_in_cash(self) -> bool:
         return self.asset is Asset.OPTION and self.underlying in _INDEXES
+
+    @property
+    def is_adjusted(self) -> bool:
+        """A corporate action has given the option's root a digit. A 7 marks a mini instead."""
+        return self.asset is OPTION and bool(_ADJUSTED_ROOT.fullmatch(self.symbol[:-15]))
+
+    def was_adjusted_from(self, other: "Instrument") -> bool:
+        """Whether this, as XYZ1, can be the option that was opened as XYZ."""
+        terms = attrgetter("asset", "underlying", "expiry", "right", "strike", "multiplier")
+        return self.is_adjusted and not other.is_adjusted and terms(self) == terms(other)
 
     @property
     def term(self) -> str:

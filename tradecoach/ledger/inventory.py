@@ -35,6 +35,14 @@ class Inventory:
     def position(self, instrument: Instrument, position_id: str = "") -> Position | None:
         return self._open[instrument.underlying].get(instrument.key + position_id)
 
+    def to_close(self, instrument: Instrument) -> Position | None:
+        """For a row that can only close. Some statements do not report that an option was adjusted."""
+        held = self.position(instrument)
+        if held is None and instrument.is_adjusted:
+            others = self.positions(instrument.underlying)
+            return next((other for other in others if instrument.was_adjusted_from(other.instrument)), None)
+        return held
+
     def positions(self, underlying: str) -> Iterable[Position]:
         return self._open[underlying].values()
 

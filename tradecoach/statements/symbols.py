@@ -68,8 +68,9 @@ class Symbols:
             if not (found and option.expiry):
                 return None
             return self.resolve(found["future"], option.expiry, Asset.FUTURE, option.currency, option.multiplier)
-        adjusted = re.fullmatch(r"[A-Z]+[1-689]", option.symbol[:-15])
-        return None if option.settles_in_cash or adjusted else instruments.share(option.underlying, option.currency)
+        if option.settles_in_cash or option.is_adjusted:
+            return None
+        return instruments.share(option.underlying, option.currency)
 
     def _resolve(
         self, symbol: str, day: date, asset: Asset | None, currency: str, multiplier: Decimal | None

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date, timedelta
 
-from tradecoach.ledger.activity import BUY, CLOSE, OPEN, SELL
-from tradecoach.ledger.instruments import CALL, Asset, Instrument
+from tradecoach.ledger.activity import BUY, CLOSE, SELL
+from tradecoach.ledger.instruments import CALL, Asset
 from tradecoach.ledger.money import ZERO, total
 
 from ...collector import Collector
@@ -21,7 +21,7 @@ _DAYS_APART = (0, 1, -1, 2, -2, 3, -3, 4, -4)  # a Friday's assignment can be bo
 def resolve(entries: list[Entry], collector: Collector) -> list[Entry]:
     for entry in entries:
         _reclassify(entry)
-    _follow_adjustments(entries, collector)
+    _note_adjustments(entries, collector)
     gone = {*_removals_beside_cash(entries, collector)}
     gone.update(_price_settlements([entry for entry in entries if entry not in gone], collector))
     entries = [entry for entry in entries if entry not in gone]
@@ -46,21 +46,16 @@ def _reclassify(entry: Entry) -> None:
         entry.action = Action.SETTLEMENT
 
 
-def _follow_adjustments(entries: list[Entry], collector: Collector) -> None:
-    """Some files do not report that an option's root took a digit: it is opened as XYZ and closed as XYZ1."""
-    named = {(e.account, e.instrument) for e in entries if e.action not in _REMOVALS and e.effect != CLOSE}
-    opened = {(e.account, *_terms(e.instrument)): e.instrument for e in entries if e.effect == OPEN}
-    for entry in entries:
-        option = entry.instrument
-        if option.symbol[:-15][-1:].isdigit() and (entry.account, option) not in named:
-            before = opened.get((entry.account, *_terms(option)))
-            if before and before.multiplier == option.multiplier:
-                entry.instrument = before
-                collector.notice(f"{option.symbol} is taken to be {before.symbol} after a corporate action.")
-
-
-def _terms(option: Instrument) -> tuple[object, ...]:
-    return option.underlying, option.expiry, option.right, option.strike
+def _note_adjustments(entries: list[Entry], collector: Collector) -> None:
+    """The ledger finds the option that was opened as XYZ and is closed as XYZ1, since another file may have it."""
+    adjusted = [entry for entry in entries if entry.instrument.is_adjusted]
+    opened = {entry.instrument for entry in adjusted if entry.action not in _REMOVALS and entry.effect != CLOSE}
+    for entry in adjusted:
+        if entry.instrument not in opened:
+            collector.notice(
+                f"{entry.instrument.symbol} was adjusted for a corporate action. Unless it is open under that name, "
+                f"it closes {entry.instrument.label}."
+            )
 
 
 def _close_of(day: date) -> Moment:
