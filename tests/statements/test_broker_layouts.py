@@ -118,6 +118,21 @@ def test_a_tradestation_product_that_we_do_not_know_is_asked_about():
     assert realized(read(data, multipliers={asked.value.subject: Decimal(150)}))["OJ"] == "220.92"
 
 
+def test_tradestations_tax_activity_gives_times_to_the_fills_of_its_report():
+    fills = merged(sample("tradestation.csv"), sample("tradestation-tax-activity.csv"))
+    assert sorted(fill.quantity for fill in fills) == [1, 1, 1, 1, 40, 40]
+    assert not any(fill.date_only for fill in fills)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line"),
+    [(b"T,Sell,40", b"B,Sell,40", 2), (b"T,Buy,40", b"T,Journal,40", 3), (b"Buy,100", b"Buy,150", 4)],
+)
+def test_a_doubtful_row_of_tradestations_tax_activity_is_a_problem(old, new, line):
+    data = sample("tradestation-tax-activity.csv").replace(old, new, 1)
+    assert [problem.line for problem in read(data).problems] == [line]
+
+
 def test_alpaca_pages_may_overlap():
     data = sample("alpaca.json")
     assert figures(read(data + data)) == figures(read(data))
