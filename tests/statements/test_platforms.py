@@ -243,3 +243,51 @@ def test_tradingviews_trade_history_shows_multipliers_and_rates():
         FX:USDJPY,2,Entry long,2025-03-13 12:00,149,1500,9,1
     """)
     assert realized(read(data)) == {"PA": "196.00", "USDJPY": "1350.00"}
+
+
+UNSIZED_TRADES = """
+    Symbol,Trade number,Type,Date and time,Order ID,Price,Size (qty),Net PnL USD,Commission USD
+    FX:UKOIL,1,Exit long,2025-03-13 10:30,12,70.5,2,8,2
+    FX:UKOIL,1,Entry long,2025-03-13 10:00,11,70,2,8,2
+    FX:UKOIL,2,Exit short,2025-03-13 11:30,13,70.25,1,2.5,0
+    FX:UKOIL,2,Entry short,2025-03-13 10:30,12,70.5,1,2.5,0
+    TASE:WDGT,3,Exit long,2025-03-14 12:00,15,4100,300,81.37,0
+    TASE:WDGT,3,Entry long,2025-03-14 12:00,14,4000,300,81.37,0
+"""
+UNSIZED_ORDERS = """
+    Symbol,Side,Type,Qty,Fill Price,Status,Commission,Closing Time,Order ID,Leverage,Margin
+    FX:UKOIL,Buy,Market,1,70.25,Filled,,2025-03-13 11:30:20,13,10:1,70.25 USD
+    FX:UKOIL,Sell,Market,3,70.5,Filled,1,2025-03-13 10:30:41,12,10:1,211.50 USD
+"""
+
+
+def test_a_tradingview_name_of_unknown_size_or_currency_makes_its_stated_pnl():
+    statement = read(text(UNSIZED_TRADES))
+    assert (statement.problems, realized(statement)) == ([], {"UKOIL": "10.50", "WDGT": "81.37"})
+    assert sum("P&L is as stated" in notice for notice in statement.notices) == 2
+
+
+def test_a_tradingview_trade_of_unknown_size_replaces_its_orders_and_its_open_row():
+    still_open = text("""
+        Symbol,Trade number,Type,Date and time,Order ID,Price,Size (qty),Net PnL USD,Commission USD
+        FX:UKOIL,1,Entry long,2025-03-13 10:00,11,70,2,0,1
+    """)
+    assert together(still_open, text(UNSIZED_ORDERS), text(UNSIZED_TRADES)) == "91.87"
+
+
+def test_tradingview_orders_whose_margin_shows_another_size_say_so():
+    assert any("UKOIL counts as one unit" in notice for notice in read(text(UNSIZED_ORDERS)).notices)
+    assert not any("one unit" in notice for notice in read(text(UNSIZED_ORDERS.replace("10:1", "1:1"))).notices)
+
+
+def test_a_tradingview_pnl_against_its_prices_is_a_problem():
+    statement = read(text(UNSIZED_TRADES.replace(",2.5,", ",-2.5,")))
+    assert [problem.line for problem in statement.problems] == [5]
+
+
+def test_a_tradingview_pnl_that_rounds_to_nothing_takes_the_symbols_rate():
+    small = """\
+    TASE:WDGT,4,Exit long,2025-03-14 13:10,17,4101,1,0,0
+    TASE:WDGT,4,Entry long,2025-03-14 13:00,16,4100,1,0,0
+    """
+    assert realized(read(text(UNSIZED_TRADES + small)))["WDGT"] == "81.37"

@@ -4,6 +4,7 @@ import re
 from decimal import Decimal
 
 from tradecoach.ledger.activity import FILL, Activity
+from tradecoach.ledger.instruments import Asset
 from tradecoach.ledger.money import ONE
 
 from ...collector import Collector, Format, activity, identifier
@@ -25,6 +26,7 @@ _ALIASES = {
 _ORDERS = Layout(["symbol", "side", "fillprice", "panel"], ["qty"], _ALIASES)
 _FIRST_ORDERS = Layout(["symbol", "side", "type", "qty", "fillprice", "status", "time", "orderid"], [], _ALIASES)
 _BALANCES = Layout(["balancebefore", "balanceafter", "action"])
+_MARGIN_SLACK = Decimal("0.05")  # margin may be reckoned at another price than the fill's
 _PAGE = 100  # rows, beyond which the panel loads more only when it is scrolled
 
 
@@ -70,6 +72,7 @@ def _add_order(row: Row, collector: Collector) -> None:
     fill.commission, fill.order_id = collector.cost(row, "commission"), identifier(row["orderid"])
     _convert_commission(fill, row, worth, collector)
     collector.add(fill)
+    _doubt_size(fill, row, worth, collector)
 
 
 def _unit_worth(row: Row, points: Decimal) -> Decimal | None:
@@ -79,6 +82,16 @@ def _unit_worth(row: Row, points: Decimal) -> Decimal | None:
     if not (leverage and margin and points):
         return None
     return IN_SENTENCES.required(margin[1], "margin") * int(leverage[1]) / points
+
+
+def _doubt_size(fill: Activity, row: Row, worth: Decimal | None, collector: Collector) -> None:
+    instrument = fill.instrument
+    in_account_currency = row["margin"].upper().endswith(f" {instrument.currency}")
+    if instrument.asset is Asset.CFD and in_account_currency and worth and abs(worth - ONE) > _MARGIN_SLACK:
+        collector.notice(
+            f"{instrument.symbol} counts as one unit in {instrument.currency}, but its margin shows another size "
+            "or currency. Add the trade history, which states its P&L: no trade will count twice."
+        )
 
 
 def _convert_commission(fill: Activity, row: Row, worth: Decimal | None, collector: Collector) -> None:

@@ -5,16 +5,17 @@ from collections import defaultdict
 from decimal import Decimal
 from operator import attrgetter
 
-from tradecoach.ledger.activity import FILL
-from tradecoach.ledger.instruments import Instrument
-from tradecoach.ledger.money import ZERO
+from tradecoach.ledger.activity import CLOSE, FILL, OPEN
+from tradecoach.ledger.instruments import Asset, Instrument
+from tradecoach.ledger.money import CENT, ZERO
 
-from ...collector import Collector, activity, identifier
+from ...collector import LARGEST_AMOUNT, Collector, activity, identifier
 from ...model import RowError
 from ...pair_names import FIAT, STABLECOINS
+from ...quotes import PRICE_DIGITS
 from ...table import Row, Table, column_name
 from ..layouts import Layout, side_of
-from ..paired import End, Pair, add_pairs, end
+from ..paired import End, Pair, add_both, add_pairs, end
 from .names import instrument_of
 
 _CURRENCIES = [currency.lower() for currency in (*FIAT, *STABLECOINS)]
@@ -42,6 +43,13 @@ def read(table: Table, collector: Collector) -> None:
                 collector.problem(row.line, str(error))
     reader.finish()
     collector.statement.paper = True
+
+
+def _has_other_size(pair: Pair) -> bool:
+    """A name that we do not know counts as one unit in the account's currency, unless its P&L says otherwise."""
+    if pair.gross is None or pair.instrument is None or pair.instrument.asset is not Asset.CFD:
+        return False
+    return pair.gross * pair.move > 0 and abs(pair.gross - pair.move) > CENT + abs(pair.move) / 100
 
 
 class _Reader:
@@ -90,7 +98,12 @@ class _Reader:
                 pair.instrument = self._instrument(pair)
                 self._convert(pair, pair.instrument, entry)
                 pairs.append(pair)
-        add_pairs(pairs, collector)
+        unsized = {pair.symbol for pair in pairs if _has_other_size(pair)}
+        add_pairs([pair for pair in pairs if pair.symbol not in unsized], collector)
+        for pair in pairs:
+            if pair.symbol in unsized:
+                with collector.reading(pair.line):
+                    self._add_position(pair)
         for pair, entry in self._open:
             with collector.reading(pair.line):
                 fill = activity(FILL, self._instrument(pair), pair.entry.moment, pair.line)
@@ -101,6 +114,25 @@ class _Reader:
         collector.statement.activities.sort(key=attrgetter("time"))
         for fill in collector.statement.activities:  # the ids that joined the slices are those of orders
             fill.order_id, fill.execution_id = fill.execution_id, ""
+
+    def _add_position(self, pair: Pair) -> None:
+        """A position of its own, whose close carries the rate at which it makes the stated P&L."""
+        instrument = self._instrument(pair)
+        entry, exit_ = (activity(FILL, instrument, at.moment, pair.line) for at in (pair.entry, pair.exit))
+        position = f"{pair.entry.moment.time:%Y%m%d%H%M}{pair.side:+} {pair.exit.moment.time:%Y%m%d%H%M}"
+        position += f" {pair.entry.execution_id} {pair.exit.execution_id}".rstrip()
+        for fill, at, side, effect in ((entry, pair.entry, pair.side, OPEN), (exit_, pair.exit, -pair.side, CLOSE)):
+            fill.side, fill.effect, fill.quantity, fill.price = side, effect, pair.quantity, at.price
+            fill.commission, fill.execution_id, fill.position_id = pair.commission / 2, at.execution_id, position
+        # A P&L of nothing shows no rate, so the symbol's largest trade gives it.
+        rate = PRICE_DIGITS.divide(pair.gross, pair.move) if pair.gross and pair.move else self._worths[pair.symbol][1]
+        if rate <= 0:
+            raise RowError("The trade's prices and its P&L disagree on whether it won or lost.")
+        if rate * max(abs(pair.entry.price), abs(pair.exit.price)) * pair.quantity >= LARGEST_AMOUNT:
+            raise RowError("The row's amount is out of range.")
+        entry.rate = exit_.rate = rate
+        add_both(entry, exit_, self._collector)
+        self._collector.notice(f"The size and currency of {instrument.symbol} are not known, so its P&L is as stated.")
 
     def _convert(self, pair: Pair, instrument: Instrument, row: Row) -> None:
         """P&L and commission are in the account's currency, and the fills' money is in the instrument's."""
