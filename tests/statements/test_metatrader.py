@@ -191,3 +191,18 @@ def test_mql5_positions_opened_together_count_once_in_overlapping_exports():
     second = "2024.03.13 10:00:00;Buy;0.10;EURUSD;1.09200;0.10;2024.03.14 16:00:00;1.09300;;;10.00"
     exports = [read(text("\n".join([header, *rows]))).activities for rows in ([first], [second, first])]
     assert sorted(match.pnl for match in fifo.build(merge(exports).activities).matches) == [10, 25]
+
+
+def test_mql5_sums_of_archived_trades_and_bare_times_are_not_positions():
+    statement = read(
+        text("""
+            Time;Type;Volume;Symbol;Price;S/L;T/P;Time;Price;Commission;Swap;Profit;Comment
+            2024.03.13 10:00:00;Buy;0.10;EURUSD;1.09200;;;2024.03.13 16:00:00;1.09450;;;25.00;
+            2024.03.12 00:05:00;;;;;;;;;;;;
+            2023.01.09 08:00:00;Buy;0.30;profit;;;;2023.12.29 23:00:00;;;-12.00;1 480.00;
+            2023.01.06 08:00:00;;;;;;;;;;;7.00;
+            2023.01.05 08:00:00;Buy;0.10;EURUSD;1.06000;;;2023.01.05 09:00:00;;;;9.00;
+        """)
+    )
+    assert (len(statement.fills), [problem.line for problem in statement.problems]) == (2, [5, 6])
+    assert any("archived" in notice for notice in statement.notices)

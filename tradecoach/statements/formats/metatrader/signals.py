@@ -12,6 +12,7 @@ from .book import Book, closing
 from .report import SIDES, volume
 
 _FIRST = ["time", "type", "volume", "symbol", "price"]
+_FIGURES = ("volume", "symbol", "price", "closeprice", "commission", "swap", "profit")
 
 
 def _header(table: Table) -> Line | None:
@@ -36,13 +37,25 @@ def read(table: Table, collector: Collector) -> None:
     for row in map(columns.row, records(table, header, columns, collector)):
         with collector.reading(row.line):
             row.check_alignment()
-            if row["type"].lower() in SIDES:
+            if _is_archived(row, collector):
+                collector.ignore(row.line, "The broker's sum of archived trades, which has no prices.")
+                collector.notice("The broker has archived older trades into sums. They are left out of the total.")
+            elif row["type"].lower() in SIDES:
                 _add(row, seen, book, collector)
             elif row["type"]:
                 collector.ignore(row.line, f"Not a position: {row['type']}.")
-            else:
+            elif any(row[name] for name in _FIGURES):
                 raise RowError("The type is missing.")
+            else:
+                collector.ignore(row.line, "A time or a comment alone, not a position.")
     book.finish()
+
+
+def _is_archived(row: Row, collector: Collector) -> bool:
+    """A sum has a side and a made-up symbol, such as `profit`, but no prices."""
+    if row["type"].lower() not in SIDES or not row["profit"]:
+        return False
+    return not (collector.amount(row, "price") or collector.amount(row, "closeprice"))
 
 
 def _add(row: Row, seen: Counter[str], book: Book, collector: Collector) -> None:
