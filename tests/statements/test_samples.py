@@ -47,11 +47,15 @@ def with_decimal_comma(cell):
     return cell.replace(",", "").replace(".", ",") if re.fullmatch(r"[-+($]*[\d,]*\.?\d+\)?", cell) else cell
 
 
-def padded(text):
-    rows = list(csv.reader(io.StringIO(text)))
-    out = io.StringIO()
-    csv.writer(out).writerows(row + [""] * (max(map(len, rows)) - len(row)) for row in rows)
+def padded(rows, **dialect):
+    rows, out = list(rows), io.StringIO()
+    csv.writer(out, **dialect).writerows(row + [""] * (max(map(len, rows)) - len(row)) for row in rows)
     return out.getvalue()
+
+
+def in_one_column(text):
+    """As a spreadsheet that expects semicolons opens it."""
+    return (line.split(";") for line in text.splitlines())
 
 
 SAVES = {
@@ -61,7 +65,10 @@ SAVES = {
     "unicode text": lambda text: rewritten(text, delimiter="\t").encode("utf-16"),
     "all quoted": lambda text: rewritten(text, quoting=csv.QUOTE_ALL).encode(),
     "decimal commas": lambda text: rewritten(text, with_decimal_comma, delimiter=";").encode(),
-    "padded rows": lambda text: padded(text).encode(),
+    "padded rows": lambda text: padded(csv.reader(io.StringIO(text))).encode(),
+    "one column": lambda text: padded(in_one_column(text), delimiter=";").encode(),
+    "one quoted column": lambda text: padded(([line] for line in text.splitlines()), quoting=csv.QUOTE_ALL).encode(),
+    "workbook of one column": lambda text: workbook(in_one_column(text)),
     "workbook": lambda text: workbook(csv.reader(io.StringIO(text))),
     "title rows": lambda text: f"My trades\n\n{text}\n\n".encode(),
 }

@@ -2,7 +2,7 @@ import csv
 
 import pytest
 
-from tradecoach.statements import StatementError
+from tradecoach.statements import StatementError, one_column
 from tradecoach.statements.table import Line, Table
 
 
@@ -20,3 +20,15 @@ def test_a_cell_can_be_too_long_without_a_quote():
     assert Table(f"a,b\nc,{longest}\n", ",").lines[1].cells == ["c", longest]
     with pytest.raises(StatementError, match="Line 2 has a cell of more than"):
         _ = Table(f"a,b\nc,{longest}x\n", ",").lines
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'a,b,c,d\n1,2,3,x;\n1,2,3,4\n"Not advice, nor an offer, of 1,000,000, or more."\n',
+        '"a","b","c","d"\n"1","2","3","x;"\n"1","2","3","4"\n',
+        'tags;a;b;c;\n"w,x,y,z";1;2;3;\n"w,x,y,z";1;2;3;\n',
+    ],
+)
+def test_a_table_that_is_spread_over_its_cells_is_not_taken_for_one_column(text):
+    assert one_column.restored_text(text) == text

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cache, partial
 
-from . import archives, formats, workbooks
+from . import archives, formats, one_column, workbooks
 from .collector import Collector, Format
 from .decoding import decode
 from .formats import any_table, own_csv
@@ -26,7 +26,7 @@ def read(data: bytes, options: Options | None = None) -> Statement:
     if len(data) > MAX_BYTES:
         raise StatementError(TOO_LARGE)
     if archives.is_zip(data):
-        statement = _read_tables(workbooks.sheets(data), options)
+        statement = _read_tables(list(map(one_column.restored_sheet, workbooks.sheets(data))), options)
     elif pdf_text.is_pdf(data):
         statement = _read_pdf(pdf_text.lines(data), options)
     else:
@@ -51,6 +51,7 @@ def _read_text(text: str, options: Options) -> Statement:
             statement: Statement = module.read_text(text, options)
             statement.excerpt = statement.excerpt or (lambda line: "".join(lines()[line - 1 : line]))
             return statement
+    text = one_column.restored_text(text)
     return _read_tables(list(tables(text)) or [Table(text, ",")], options)
 
 

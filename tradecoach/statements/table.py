@@ -14,8 +14,8 @@ from msgspec import Struct
 from .model import RowError, StatementError
 
 _DELIMITERS = ",;\t|"
-_HEAD_ROWS = 60
-_HEAD_CHARACTERS = 200_000
+HEAD_ROWS = 60
+HEAD_CHARACTERS = 200_000
 _LONGEST_CELL = csv.field_size_limit()
 _SPACES = "".join(filter(str.isspace, map(chr, range(0x3001)))).replace("\n", "")  # what `str.strip` removes
 _MISALIGNED = "The row has more cells than the header, so its columns cannot be trusted."
@@ -50,7 +50,7 @@ class Table:
     def of(cls, lines: list[Line]) -> "Table":
         """From rows that are already apart, as a workbook's are."""
         table = cls("\n", ",")
-        table.lines, table.head = lines, lines[:_HEAD_ROWS]
+        table.lines, table.head = lines, lines[:HEAD_ROWS]
         return table
 
     def excerpt(self, number: int) -> str:
@@ -61,7 +61,7 @@ class Table:
     def head(self) -> list[Line]:
         """The first rows, from which a format is recognised."""
         try:
-            return list(islice(self._lines(self.text[:_HEAD_CHARACTERS]), _HEAD_ROWS))
+            return list(islice(self._lines(self.text[:HEAD_CHARACTERS]), HEAD_ROWS))
         except StatementError:
             return []
 
@@ -148,7 +148,7 @@ def tables(text: str) -> Iterator[Table]:
     """The text under each delimiter that it could have."""
     if hint := re.match(r'"?sep=(.)"?\n', text, re.IGNORECASE):
         text = "\n" + text[hint.end() :]
-    head = text[:_HEAD_CHARACTERS]
+    head = text[:HEAD_CHARACTERS]
     for delimiter in sorted(_DELIMITERS, key=head.count, reverse=True):
         if delimiter in head:
             yield Table(text, delimiter)
