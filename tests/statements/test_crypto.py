@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from tests.support.histories import ledger_of, read, text
+from tests.support.histories import audit_of, ledger_of, read, text
 from tests.support.samples import realized, sample
 from tradecoach.statements import StatementError
 
@@ -76,6 +76,15 @@ def test_a_futures_profit_without_an_entry_is_missing_history_and_not_a_short():
     """)
     ledger = ledger_of(data)
     assert (len(ledger.missing), ledger.open_positions, realized(read(data))) == (1, [], {"LTCUSDT": "5.00"})
+
+
+def test_a_futures_export_can_begin_by_reversing_the_position_of_an_earlier_one():
+    march = FUTURES + b"2024-03-10 10:00:00,LTCUSDT,BUY,100,1,100,0,USDT,0\n"
+    april = FUTURES + text("""
+        2024-04-01 10:00:00,LTCUSDT,SELL,110,3,330,0,USDT,10
+        2024-04-02 10:00:00,LTCUSDT,BUY,100,2,200,0,USDT,20
+    """)
+    assert audit_of(march, april)["realized_pnl"] == "30.00"
 
 
 def test_binances_conversions_fee_deductions_and_dust():

@@ -70,14 +70,15 @@ class _Matcher:
 
     @cached_property
     def _following(self) -> dict[Activity, Activity]:
-        """The next row that a statement has for the same instrument."""
+        """The next row that a statement has for the same instrument, and the same position if they have ids."""
         following: dict[Activity, Activity] = {}
         latest: dict[str, Activity] = {}
         for activity in reversed(self._activities):
-            if activity.instrument.key in latest:
-                following[activity] = latest[activity.instrument.key]
+            key = activity.instrument.key + activity.position_id
+            if key in latest:
+                following[activity] = latest[key]
             if activity.quantity:
-                latest[activity.instrument.key] = activity
+                latest[key] = activity
         return following
 
     def run(self) -> Inventory:
@@ -129,12 +130,10 @@ class _Matcher:
             trip.covered = inventory.cover(instrument) >= -trip.legs[instrument.key].quantity
 
     def _went_through_zero(self, fill: Activity) -> bool:
-        """thinkorswim marks a whole fill as closing even where it reverses the position.
+        """A whole fill can be marked as closing even where it reverses the position, as at thinkorswim.
 
         The proof is a later close, on the other side, of more than was opened in between.
         """
-        if fill.position_id:
-            return False
         opened, later = ZERO, self._following.get(fill)
         while later and later.side and (later.effect == CLOSE) == (later.side != fill.side):
             opened += later.quantity if later.side == fill.side else -later.quantity
