@@ -64,3 +64,24 @@ def test_an_order_that_filled_over_weeks_is_found_in_a_statement_that_ends_on_it
         part.execution_id = f"x:{number}"
     later = activities("2024-06-03,KO,buy,30,60")
     assert sorted(row.quantity for row in merge([order, parts, later]).activities) == [10, 20, 30]
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "count"),
+    [
+        ("2024-03-13", "2024-03-14 05:00", 1),
+        ("2024-03-14", "2024-03-14 05:00", 1),
+        ("2024-03-13", "2024-03-14 20:00", 2),
+        ("2024-03-13", "2024-03-14", 2),
+        ("2024-03-13 05:00", "2024-03-14 05:00", 2),
+    ],
+)
+def test_an_assignment_that_is_booked_overnight_is_that_of_the_day_before(one, other, count):
+    assert len(merged(*(f"{when},KO240313P00060000,,1,,,,assignment" for when in (one, other)))) == count
+
+
+@pytest.mark.parametrize(
+    ("bought", "count"), [("01,KO,buy,0.5,60", 1), ("01,KO,buy,0.5,61", 2), ("02,KO,buy,0.5,60", 2)]
+)
+def test_a_reinvestment_is_another_statements_buy(bought, count):
+    assert len(merged("2024-03-01,KO,buy,0.5,60.001,,,transfer", f"2024-03-{bought}")) == count

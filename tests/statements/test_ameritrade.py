@@ -225,12 +225,6 @@ def test_an_assignment_that_thinkorswim_books_on_saturday_counts_once(other):
     assert (str(round(ledger.realized_pnl, 2)), ledger.open_positions, ledger.missing) == ("139.21", [], [])
 
 
-def test_a_file_with_an_early_assignment_warns_of_thinkorswims_other_date():
-    files = SAMPLE.replace(b"03/20/2023", b"03/15/2023"), SAMPLE
-    warned = [any("on another day" in notice for notice in read(one).notices) for one in files]
-    assert warned == [True, False]
-
-
 def test_files_that_overlap_count_once():
     ours = read(SAMPLE)
     part = read(HEADER + b"".join(SAMPLE.splitlines(keepends=True)[6:]))

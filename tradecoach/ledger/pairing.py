@@ -7,9 +7,10 @@ from datetime import date, timedelta
 from itertools import chain
 
 from .activity import FILL, OPEN, Activity, Kind, Precision
-from .money import CENT, total
+from .money import CENT, cents, total
 
 _AT_EXPIRY = frozenset({Kind.EXPIRY, Kind.ASSIGNMENT, Kind.EXERCISE, Kind.DELIVERY, Kind.SETTLEMENT})
+_MORNING = 11  # in UTC: after midnight throughout the United States, and before its markets open
 SPLITS = frozenset({Kind.SPLIT, Kind.SPLIT_SHARES})
 # One report dates these when they took effect, and another when they were booked, up to a long weekend later.
 LOOSELY_DATED = SPLITS | {Kind.ASSIGNMENT, Kind.EXERCISE, Kind.DELIVERY, Kind.TRANSFER}
@@ -33,6 +34,12 @@ def _day(row: Activity) -> date:
     return row.day - timedelta(days=1) if row.kind in _AT_EXPIRY and row.day.weekday() == SATURDAY else row.day
 
 
+def _evening(row: Activity) -> date:
+    """Others book it in the small hours of the next day, whichever day that is."""
+    overnight = row.kind in _AT_EXPIRY and not row.date_only and row.time.hour < _MORNING
+    return row.time.date() - timedelta(days=1) if overnight else row.day
+
+
 def differ_by_id(one: Activity, other: Activity) -> bool:
     """Ids read `scheme:number`. Only those of one scheme can tell two executions apart; failing them, positions do."""
     scheme = one.execution_id.partition(":")[0]
@@ -52,12 +59,13 @@ _RULES: list[tuple[_Key, Precision | None]] = [
     (lambda row: (identity(row), row.time.replace(microsecond=0)), Precision.SECOND),
     (lambda row: (identity(row), row.time.replace(second=0, microsecond=0)), Precision.MINUTE),
     (lambda row: (identity(row), _day(row)), Precision.DAY),
+    (lambda row: row.kind in _AT_EXPIRY and (identity(row), _evening(row)), Precision.DAY),
 ]
 
 
 def _marks(rows: list[Activity]) -> set[object]:
     """Under every rule, two rows that are one share a day, a minute or an id, or are splits."""
-    marks = ((_day(r), r.time.timestamp() // 60, r.order_id, r.execution_id, r.position_id) for r in rows)
+    marks = ((_day(r), _evening(r), r.time.timestamp() // 60, r.order_id, r.execution_id, r.position_id) for r in rows)
     return set(chain.from_iterable(marks)) - {""} | {row.kind for row in rows if row.kind in SPLITS}
 
 
@@ -86,6 +94,8 @@ def overlap(known: list[Activity], rows: list[Activity]) -> list[Pair]:
     if old and new:
         claim(([order], parts) for order, parts in _sums(old, new))
         claim((parts, [order]) for order, parts in _sums(new, old))
+        claim(_alike([row for row in old if row.kind is Kind.TRANSFER], new, _purchase))
+        claim(_alike(old, [row for row in new if row.kind is Kind.TRANSFER], _purchase))
         # An option can be assigned on two days running, but nothing is split twice in a week.
         claim(([one], [other]) for one, other in days_apart(old, (row for row in new if row.kind in SPLITS)))
     return pairs
@@ -114,6 +124,11 @@ def _alike(known: Iterable[Activity], rows: Iterable[Activity], key: _Key) -> It
         if twin := next((other for other in candidates if not differ_by_id(row, other)), None):
             candidates.remove(twin)
             yield [twin], [row]
+
+
+def _purchase(row: Activity) -> object:
+    """One report calls a reinvested dividend by that name, and another calls it a buy."""
+    return row.kind in (FILL, Kind.TRANSFER) and row.price and (row.side, row.quantity, cents(row.value), row.day)
 
 
 def _order(row: Activity) -> object:

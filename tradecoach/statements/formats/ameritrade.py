@@ -27,10 +27,6 @@ _OTHER_ACCOUNTS = (
     "The file names no account. Trades that a Schwab or thinkorswim statement also has count twice, "
     "unless both go to one account."
 )
-_DELIVERED_TWICE = (
-    "thinkorswim can date an early assignment or exercise on another day, and its shares then count twice. "
-    "If both cover one, import only one of them for those days."
-)
 _UNMARKED = (
     "The file does not say which option trades open and which close. "
     "One that closes an older contract counts as opening, until you add the earlier file."
@@ -57,13 +53,6 @@ def read(table: Table, collector: Collector) -> None:
     if any(entry.side and not entry.effect and option_parts(entry.symbol) for entry in entries):
         collector.notice(_UNMARKED)
     book(_join_reinvestments(entries, collector), collector, newest_first=False)
-    if any(_is_early(entry) for entry in entries):
-        collector.notice(_DELIVERED_TWICE)
-
-
-def _is_early(entry: Entry) -> bool:
-    parts = option_parts(entry.symbol) if entry.action in (Action.ASSIGNMENT, Action.EXERCISE) else None
-    return parts is not None and entry.moment.day < parts[1]
 
 
 def _entry(row: Row, collector: Collector) -> Entry:
