@@ -196,6 +196,18 @@ def test_a_webull_sale_that_is_bought_back_is_a_short_unless_the_file_marks_shor
     assert realized(read(WEBULL.replace(b"2024/", b"2025/"))) == {}
 
 
+@pytest.mark.parametrize(("cover", "pnl", "missing"), [(100, 110, 0), (120, -80, 1)])
+def test_an_unmarked_short_counts_in_a_file_that_ends_long_if_it_was_covered_exactly(cover, pnl, missing):
+    orders = enumerate([("Sell", 100, 50), ("Buy", cover, 49), ("Buy", 20, 40), ("Sell", 10, 41)], start=1)
+    rows = [
+        f"X,XYZ,{side},Filled,{size},{size},@{price},{price},DAY,,03/0{day}/2023 10:00:00 EST\n"
+        for day, (side, size, price) in orders
+    ]
+    header = "Name,Symbol,Side,Status,Filled,Total Qty,Price,Avg Price,Time-in-Force,Placed Time,Filled Time\n"
+    ledger = fifo.build(merged("".join([header, *rows]).encode()))
+    assert (ledger.realized_pnl, len(ledger.missing)) == (pnl, missing)
+
+
 def test_a_short_that_was_open_at_the_end_of_one_export_is_covered_in_a_longer_one():
     header, cover, sale, _ = WEBULL.splitlines(keepends=True)
     for files in permutations([header + sale, header + cover + sale]):

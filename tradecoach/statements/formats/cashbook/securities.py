@@ -20,6 +20,7 @@ _NUMBER = re.compile(r"(?=.*\d{3})[0-9A-Z]{7,9}")  # a CUSIP, or a broker's own
 _NO_SYMBOL = ("", "-", "--", "NO NUMBER")
 _BOND = re.compile(r"\d% *(?:DUE |CPN )?\d\d/\d\d|\bDUE \d\d/|MATURED|\bT ?BILL|TREAS\w* (?:BIL|NOTE|BOND)|\bCD\b")
 _SWEEP = re.compile(r"MONEY MARKET|MONEY FUND|CASH RESERVES|FDIC INSURED|BANK DEPOSIT|BANK SWEEP")
+_FOR_A_FRACTION = re.compile(r"cash in lieu(?! of div)|in lieu of fr", re.IGNORECASE)
 _CLASSES = {"BRKA": "BRK.A", "BRKB": "BRK.B", "BFA": "BF.A", "BFB": "BF.B"}
 _NEED_NO_QUANTITY = (Action.OTHER, Action.REINVESTMENT, Action.TRANSFER, Action.RECEIPT, Action.SETTLEMENT)
 
@@ -46,6 +47,8 @@ def identify(entries: list[Entry], collector: Collector) -> list[Entry]:
         with collector.reading(entry.line):
             if reason := _reason_to_skip(entry, bonds):
                 collector.ignore(entry.line, reason)
+                if not entry.quantity and _FOR_A_FRACTION.search(entry.label):
+                    collector.notice("Cash paid for a fraction of a share is not in the P&L: its row has no quantity.")
             elif entry.action is Action.OTHER:
                 raise RowError(f"{quoted(entry.label or entry.name)} changes a position in a way that we cannot read.")
             else:

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from decimal import Decimal
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from tradecoach.ledger.activity import CLOSE, OPEN, SELL
 
@@ -31,11 +31,19 @@ def effects_of_sales(
     for holding, by_time in changes.items():
         times = sorted(by_time)
         positions = list(accumulate(by_time[time] for time in times))
+        only_closes = not _bought_back(positions)
         for time, position in zip(times, positions, strict=True):
-            effect = effects[holding, time] = CLOSE if positions[-1] else OPEN if position < 0 else ""
+            effect = effects[holding, time] = CLOSE if only_closes else OPEN if position < 0 else ""
             if effect == OPEN:
                 collector.notice(_NOTICE)
     return effects
+
+
+def _bought_back(positions: Sequence[Decimal]) -> bool:
+    """The file ends flat, or ends long after every short position came back to exactly nothing."""
+    if positions[-1] <= 0:
+        return not positions[-1]
+    return min(positions) < 0 and not any(before < 0 < after for before, after in pairwise(positions))
 
 
 def allow_shorts(entries: Sequence[Entry], collector: Collector) -> None:
