@@ -6,7 +6,6 @@ from contextlib import suppress
 from decimal import Decimal
 
 from tradecoach.ledger.activity import FILL, Activity
-from tradecoach.ledger.futures import CONTRACTS
 from tradecoach.ledger.instruments import Asset
 from tradecoach.ledger.money import CENT, ZERO
 
@@ -19,7 +18,7 @@ from ..model import ColumnMap, Options, RowError, StatementError, quoted
 from ..table import Columns, Line, Table, column_name
 from . import own_csv
 from .flat import records
-from .paired import price_of
+from .prices import is_marked, price_of
 
 FORMAT = Format(
     "table",
@@ -27,7 +26,6 @@ FORMAT = Format(
     broker="",
     how_to_export="CSV, TSV or XLSX with a row for each fill or each trade. You match its columns once.",
 )
-_FRACTION = re.compile(r"\d{1,4}['’ -]\d{1,3}")
 _RIGHTS = {"c": "C", "call": "C", "p": "P", "put": "P"}
 
 
@@ -118,6 +116,7 @@ def _sized(line: int, cells: dict[str, str], unit: str, size: Decimal | None, co
     """`unit` is the quantity's header, and `size` the multiplier that the stated P&L proves."""
     if unit == "shares" and size != sizes.OPTION_SIZE:  # journals list their options under that header too
         size = None
+    sizes.name_treasuries(cells, collector)
     is_option = sizes.take_proven(cells, size, collector)
     sizes.name_futures(cells, collector, in_contracts=unit == "contracts")
     sizes.name_metals(cells, collector, in_lots=unit.startswith("lot"))
@@ -145,11 +144,6 @@ def _translate(cells: dict[str, str], mapping: ColumnMap, mender: Mender, collec
         cells["side"] = "sell" if collector.numbers.required(cells["quantity"], "quantity") < 0 else "buy"
     mender.times(cells)
     mender.symbol(cells)
-    for field in ("price", "exit_price"):
-        if _FRACTION.fullmatch(cells[field]):
-            moment = collector.times.read(cells["time"])
-            symbol = f"/{cells['symbol']}" if cells["symbol"].upper() in CONTRACTS else cells["symbol"]
-            cells[field] = written(price_of(cells[field], symbol, moment, collector))
     if right := _RIGHTS.get(column_name(cells["right"])):
         if not re.search(r"\d{6}[CP]\d", cells["symbol"].upper()):
             expiry, strike = (
@@ -159,7 +153,16 @@ def _translate(cells: dict[str, str], mapping: ColumnMap, mender: Mender, collec
             cells["symbol"] = f"{cells['symbol']} {expiry:%y%m%d}{right}{strike:f}"
     elif collector.numbers.read(cells["strike"], "strike"):
         raise RowError("The row has a strike, but says neither call nor put.")
+    _read_fractions(cells, collector)
     return ""
+
+
+def _read_fractions(cells: dict[str, str], collector: Collector) -> None:
+    """Before the sizes are settled, as they are proven from the prices."""
+    for field in ("price", "exit_price"):
+        if is_marked(cells[field]) and not re.search("[€£¥₹]", cells[field]):  # a sign names the row's currency
+            moment, is_future = collector.times.read(cells["time"]), column_name(cells["asset"]).startswith("future")
+            cells[field] = written(price_of(cells[field], cells["symbol"], moment, collector, is_future=is_future))
 
 
 def _activities(line: int, cells: dict[str, str], collector: Collector) -> list[Activity]:

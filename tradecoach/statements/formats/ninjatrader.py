@@ -4,7 +4,7 @@ import re
 from datetime import date
 
 from tradecoach.ledger.activity import BUY, CLOSE, FILL, OPEN, SELL
-from tradecoach.ledger.futures import CONTRACTS
+from tradecoach.ledger.futures import CONTRACTS, TREASURIES
 from tradecoach.ledger.instruments import Asset
 from tradecoach.ledger.money import CENT, ONE, ZERO, total
 
@@ -13,7 +13,8 @@ from ..future_names import future_parts
 from ..model import Question
 from ..table import Row, Table, column_name
 from .layouts import Layout, execution_id, side_of
-from .paired import Pair, add_pairs, end, price_of
+from .paired import Pair, add_pairs, end
+from .prices import price_of
 
 # The later names are the French and Spanish ones, without their accented letters.
 _ALIASES = {
@@ -58,7 +59,7 @@ def _account(row: Row) -> str:
 
 
 def _asset(symbol: str, day: date, collector: Collector) -> Asset | None:
-    if symbol.upper() in CONTRACTS:
+    if symbol.upper() in CONTRACTS or symbol.upper() in TREASURIES:
         collector.notice(f"{symbol.upper()} has no contract month, and was read as the future of that name.")
         return Asset.FUTURE
     return Asset.FUTURE if future_parts(symbol, day) else None

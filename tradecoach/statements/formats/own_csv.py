@@ -18,6 +18,7 @@ from ..table import Columns, Line, Table, column_name
 from . import own_csv_extras
 from .flat import records
 from .own_csv_extras import NOTHING, Extras
+from .prices import price_for
 
 FIELDS = (
     "time", "symbol", "asset", "currency", "multiplier", "side", "effect", "quantity", "price", "commission",
@@ -143,7 +144,10 @@ def read_row(line: int, cells: Sequence[str], collector: Collector, extras: Extr
         if record.side == BUY:
             raise RowError("The side is buy, but the quantity is negative.")
         record.quantity = -record.quantity
-    record.price = numbers.read(price, "price") or numbers.required(price, "price")
+    if price.replace(".", "").isdigit():
+        record.price = seen(price) or numbers.required(price, "price")
+    else:
+        record.price = price_for(price, instrument, moment.day, collector)
     return record
 
 
@@ -191,7 +195,7 @@ def _make_event(event: Activity, name: str, symbol: str, price: str, extras: Ext
     if kind is Kind.SPLIT_SHARES or (kind is Kind.TRANSFER and event.effect == CLOSE):
         event.price = numbers.read(price, "price") or ZERO
     elif kind in (Kind.SETTLEMENT, Kind.DELIVERY, Kind.TRANSFER, Kind.CANCELLATION):
-        event.price = numbers.required(price, "price")
+        event.price = price_for(price, event.instrument, event.day, collector)
     elif not event.instrument.is_option:
         raise RowError(f"An {kind} names an option, and {event.instrument.symbol} is not one.")
     elif kind is not Kind.EXPIRY and not extras.target_symbol:

@@ -1,6 +1,5 @@
 """Rows that pair an entry with an exit, turned back into fills."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +9,6 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from tradecoach.ledger.activity import FILL, Activity
-from tradecoach.ledger.futures import GRAINS, TREASURIES
 from tradecoach.ledger.instruments import Asset, Instrument
 from tradecoach.ledger.money import ZERO, total
 
@@ -18,11 +16,10 @@ from ..claims import Realized
 from ..collector import Collector, activity
 from ..future_names import future_name
 from ..model import Question, RowError
-from ..quotes import proven_multiplier, read_price
+from ..quotes import proven_multiplier
 from ..table import Row
 from ..times import Moment
-
-_SPACED_FRACTION = re.compile(r"(\d{1,4})[\s’-](\d{1,3})")
+from .prices import price_of
 
 
 class End(NamedTuple):
@@ -65,18 +62,6 @@ def end(row: Row, time: str, price: str, collector: Collector, execution_id: str
     """From the columns of these names. The row's `symbol` tells what fractions its price may be in."""
     moment = collector.times.read(row[time])
     return End(moment, price_of(row[price], row["symbol"], moment, collector), execution_id)
-
-
-def price_of(written: str, symbol: str, moment: Moment, collector: Collector) -> Decimal:
-    """A space in `110 045` is the mark of a fraction for the futures quoted in them, and of thousands for others."""
-    spaced = _SPACED_FRACTION.fullmatch(written)
-    name = future_name(symbol, moment.day) if spaced or "'" in written else None
-    if spaced and name and (name[0] in TREASURIES or (name[0] in GRAINS and len(spaced[2]) == 1)):
-        written = f"{spaced[1]}'{spaced[2]}"
-    price = read_price(written, name[0] if name else "", collector.numbers)
-    if price is None:
-        raise RowError("The price is missing.")
-    return price
 
 
 def add_pairs(pairs: Sequence[Pair], collector: Collector) -> None:

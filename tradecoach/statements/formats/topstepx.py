@@ -7,7 +7,8 @@ from ..collector import Collector, Format, activity, identifier
 from ..model import RowError
 from ..table import Row, Table, column_name
 from .layouts import Layout, side_of
-from .paired import Pair, add_pairs, end, price_of
+from .paired import Pair, add_pairs, end
+from .prices import price_of
 
 _ALIASES = {"symbol": ["contractname", "contractid"], "account": ["accountname"], "commissions": ["commission"]}
 _TRADES = Layout(["symbol", "enteredat", "exitedat"], ["entryprice", "exitprice", "size", "type"], _ALIASES)

@@ -18,6 +18,7 @@ from ..table import Row, Table
 from ..times import NEW_YORK
 from .layouts import Layout, side_of
 from .paired import Pair, add_both, end
+from .prices import price_for
 
 _TRADES = Layout(
     ["opendatetime", "closedatetime", "volume"],
@@ -59,7 +60,8 @@ def _add_execution(row: Row, collector: Collector) -> None:
     instrument = collector.symbols.resolve(symbol, moment.day, Asset.OPTION if row["option"] else None)
     fill = activity(FILL, instrument, moment, row.line)
     fill.side, fill.quantity = side_of(row["side"]), abs(collector.number(row, "quantity"))
-    fill.price, fill.commission = collector.number(row, "price"), collector.cost(row, "commission")
+    fill.price = price_for(row["price"], instrument, moment.day, collector)
+    fill.commission = collector.cost(row, "commission")
     fill.fees = collector.cost(row, "transfee") + collector.cost(row, "ecnfee")
     collector.add(fill)
 

@@ -12,7 +12,8 @@ from ..quotes import proven_multiplier
 from ..table import Row, Table
 from ..times import Moment
 from .layouts import Layout, execution_id, side_of
-from .paired import Pair, add_pairs, end, price_of
+from .paired import Pair, add_pairs, end
+from .prices import price_of
 
 _FILLS = Layout(
     ["fillid", "bs", "contract"],

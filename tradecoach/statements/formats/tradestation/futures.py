@@ -13,6 +13,7 @@ from ...collector import Collector, activity
 from ...model import RowError, quoted
 from ...table import Columns, Line, Row, Table
 from ..flat import records
+from ..prices import price_for
 
 _CONTRACT = re.compile(r"(?P<month>[A-Z]{3} \d\d) (?:(?:CME|IMM|IOM|CBT|CBOT|NYM|CMX|ICE) )?(?P<product>.{1,40})")
 _MICRO, _MINI = r"MI?CRO? (?:E-? ?MINI )?", r"E-? ?MINI "
@@ -40,7 +41,8 @@ def read(table: Table, header: Line, account: str, collector: Collector) -> None
                 raise RowError("The row has both a buy and a sell at one price.")
             fill = activity(FILL, _instrument(row, collector), collector.times.read(row["date"]), row.line, account)
             fill.side, fill.quantity = BUY if bought else SELL, bought or sold
-            fill.price = collector.number(row, "price") / (100 if fill.instrument.underlying in _IN_CENTS else 1)
+            price = price_for(row["price"], fill.instrument, fill.day, collector)
+            fill.price = price / (100 if fill.instrument.underlying in _IN_CENTS else 1)
             fill.commission = -collector.cost(row, "commission")
             fill.fees = -collector.cost(row, "exchclearfee") - collector.cost(row, "nfafee")
             collector.add(fill)

@@ -13,7 +13,7 @@ from ...numbers import IN_SENTENCES
 from ...pair_names import STABLECOINS
 from ...table import Row, Table, column_name
 from ..layouts import Layout, side_of
-from ..paired import price_of
+from ..prices import price_of
 from . import trades
 from .names import instrument_of
 
