@@ -10,9 +10,9 @@ from tradecoach.ledger.instruments import Asset
 from tradecoach.ledger.money import CENT, ZERO
 
 from ..collector import Collector, Format, activity
-from ..mapping import guess, results, sizes
+from ..mapping import guess, results, sizes, titles
 from ..mapping.cells import Mender, written
-from ..mapping.sheet import Sheet, UnmappedTable, describe, unexecuted
+from ..mapping.sheet import Sheet, UnmappedTable, describe
 from ..mapping.words import FIELDS, SKIP, meaning
 from ..model import ColumnMap, Options, RowError, StatementError, quoted
 from ..table import Columns, Line, Table, column_name
@@ -61,9 +61,9 @@ def read_mapped(table: Table, sheet: Sheet, mapping: ColumnMap, collector: Colle
         collector.notice(f"These columns were not read: {', '.join(map(quoted, unread[:10]))}.")
     if "side" not in places:
         collector.notice("The table has no side column, so a negative quantity was read as a sale.")
-    lines = records(table, header, columns, collector)
+    lines: Iterable[Line] = records(table, header, columns, collector)
     if "status" not in places:
-        lines = _without(lines, unexecuted(table.below(header)), collector)
+        lines = titles.executed(table, header, lines, collector, places["quantity"] if mender.counts_executed else None)
     rows: Iterable[tuple[int, dict[str, str]]] = _rows(lines, columns, mapping, mender, collector)
     proven: dict[int, Decimal] = {}
     if "pnl" in places and "exit_price" in places:
@@ -86,14 +86,6 @@ def read_mapped(table: Table, sheet: Sheet, mapping: ColumnMap, collector: Colle
     for fill, amount in amounts:
         with suppress(RowError):
             _hold_against(fill, amount, collector)
-
-
-def _without(lines: Iterable[Line], orders: set[int], collector: Collector) -> Iterator[Line]:
-    for line in lines:
-        if line.number in orders:
-            collector.ignore(line.number, "Under a title of orders that were not executed.")
-        else:
-            yield line
 
 
 def _rows(

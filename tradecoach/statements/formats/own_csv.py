@@ -12,6 +12,7 @@ from tradecoach.ledger.money import ONE, ZERO
 from tradecoach.ledger.notes import Note, distinct
 
 from ..collector import Collector, Format, identifier
+from ..mapping import titles
 from ..mapping.words import SIDES, is_weighty
 from ..model import RowError, StatementError, quoted
 from ..table import Columns, Line, Table, column_name
@@ -64,7 +65,7 @@ def read(table: Table, collector: Collector) -> None:
         collector.notice(f"These columns were not read: {', '.join(map(quoted, unread[:10]))}.")
     columns = Columns(header.cells)
     pick = columns.picker(*FIELDS)
-    lines = records(table, header, columns, collector)
+    lines = titles.executed(table, header, records(table, header, columns, collector), collector)
     if any(name in header.cells for name in Extras._fields):
         places = [header.cells.index(name) if name in header.cells else columns.width for name in Extras._fields]
         for line in lines:

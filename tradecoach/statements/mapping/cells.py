@@ -33,7 +33,7 @@ class Mender:
         }
         self._zones["exit_time"] = self._zones["exit_time"] or self._zones["time"]
         quantity = column_name(names["quantity"])
-        self._counts_executed = bool(re.search("fill|exec", quantity)) and not re.search("tofill|unfill", quantity)
+        self.counts_executed = bool(re.search("fill|exec", quantity)) and not re.search("tofill|unfill", quantity)
         self._charges: list[int] = []
         if is_charge(names.get("fees", "")):
             free = (at for at in range(len(sheet.names)) if at not in self._places.values())
@@ -62,7 +62,7 @@ class Mender:
         Only the quantity ordered tells them from the details of a first row that is their sum.
         """
         is_first = cells["symbol"] or cells["side"]
-        if not self._counts_executed or self._ordered is None or not (is_first or self._above):
+        if not self.counts_executed or self._ordered is None or not (is_first or self._above):
             return
         if is_first:
             self._above, self._unfilled = dict(cells), Decimal(0)
@@ -80,7 +80,7 @@ class Mender:
 
     def was_executed(self, cells: dict[str, str]) -> bool:
         """Whether part of an order filled, though it was then cancelled."""
-        if self._counts_executed and _UNFINISHED.search(column_name(cells["status"])):
+        if self.counts_executed and _UNFINISHED.search(column_name(cells["status"])):
             with suppress(RowError):
                 if self._collector.numbers.read(cells["quantity"], "quantity"):
                     self._collector.notice("Orders that did not fill completely count for their filled quantity.")

@@ -2,17 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
 from hashlib import blake2b
 
 from ..model import Question
 from ..table import Line, Table, column_name
+from .titles import start_of_executed
 
 MOST_COLUMNS = 80
 _SAMPLE_ROWS, _MOST_WORDS, _LONGEST_CELL = 12, 30, 200
-_EXECUTED_TITLES = ("completedorders", "filledorders")
-_UNEXECUTED_TITLE = re.compile(r"(working|open|pending|cancell?ed|rejected)orders")
 
 _NUMBER = re.compile(r"[^\w]{0,4}(?:[A-Z]{3} )?\d[\d.,' \u00a0]*(?:[eE][+-]?\d+)?(?: ?[A-Z]{3})?[^\w]{0,3}")
 _DATE = re.compile(
@@ -69,8 +67,8 @@ class UnmappedTable(Question):
 def describe(table: Table) -> Sheet | None:
     """The header is the last line of words above the first line of figures."""
     head = [line for line in table.head if len(line.filled) >= 3]
-    if title := next((line for line in table.head if _title(line) in _EXECUTED_TITLES), None):
-        below = [line for line in head if line.number > title.number]
+    if start := start_of_executed(table.head):
+        below = [line for line in head if line.number > start]
         if below and not _has_figures(below[0]):  # working orders may come first, under another header
             head = below
     data = [line for line in head if _has_figures(line)]
@@ -99,21 +97,6 @@ def describe(table: Table) -> Sheet | None:
         [[word[:_LONGEST_CELL] for word, _ in c.most_common()] if len(c) <= _MOST_WORDS else [] for c in columns],
         [any(cell[0] in "-−(" and is_number(cell) for cell in column) for column in columns],
     )
-
-
-def unexecuted(lines: Iterable[Line]) -> set[int]:
-    """The lines under a title such as Canceled Orders, up to the next title of executed ones."""
-    found, is_under = set(), False
-    for line in lines:
-        if title := _title(line):
-            is_under = bool(_UNEXECUTED_TITLE.fullmatch(title)) or (is_under and title not in _EXECUTED_TITLES)
-        elif is_under:
-            found.add(line.number)
-    return found
-
-
-def _title(line: Line) -> str:
-    return column_name(filled[0]) if len(filled := line.filled) == 1 else ""
 
 
 def _has_figures(line: Line) -> bool:
