@@ -10,7 +10,7 @@ from tradecoach.ledger.instruments import Asset
 from tradecoach.ledger.money import CENT, ZERO
 
 from ..collector import Collector, Format, activity
-from ..mapping import guess, results, sizes, titles
+from ..mapping import guess, lots, orders, results, sizes, titles
 from ..mapping.cells import Mender, written
 from ..mapping.sheet import Sheet, UnmappedTable, describe
 from ..mapping.words import FIELDS, SKIP, meaning
@@ -62,14 +62,19 @@ def read_mapped(table: Table, sheet: Sheet, mapping: ColumnMap, collector: Colle
     if "side" not in places:
         collector.notice("The table has no side column, so a negative quantity was read as a sale.")
     lines: Iterable[Line] = records(table, header, columns, collector)
+    heading = sheet.names[places["quantity"]]
+    filled_column = places["quantity"] if orders.counts_executed(heading) else None
     if "status" not in places:
-        lines = titles.executed(table, header, lines, collector, places["quantity"] if mender.counts_executed else None)
-    rows: Iterable[tuple[int, dict[str, str]]] = _rows(lines, columns, mapping, mender, collector)
+        lines = titles.executed(table, header, lines, collector, filled_column)
+    picked = _picked(lines, columns, collector)
+    if filled_column is not None:
+        picked = orders.settle(picked, sheet, mapping["words"].get("status", {}), collector)
+    rows: Iterable[tuple[int, dict[str, str]]] = _rows(picked, mapping, mender, collector)
     proven: dict[int, Decimal] = {}
     if "pnl" in places and "exit_price" in places:
         rows = list(rows)
         proven = results.proven_sizes(rows, collector)
-    unit = column_name(sheet.names[places["quantity"]])
+    unit = "lots" if lots.counts_lots(heading) else column_name(heading)
     amounts: list[tuple[Activity, Decimal | None]] = []
     trades: list[tuple[Activity, Activity, str]] = []
     for line, cells in rows:
@@ -88,15 +93,19 @@ def read_mapped(table: Table, sheet: Sheet, mapping: ColumnMap, collector: Colle
             _hold_against(fill, amount, collector)
 
 
-def _rows(
-    lines: Iterable[Line], columns: Columns, mapping: ColumnMap, mender: Mender, collector: Collector
-) -> Iterator[tuple[int, dict[str, str]]]:
-    """Those that are trades, in the words of our own CSV."""
+def _picked(lines: Iterable[Line], columns: Columns, collector: Collector) -> Iterator[orders.Picked]:
     pick = columns.picker(*FIELDS)
     for line in lines:
         with collector.reading(line.number):
-            cells = dict(zip(FIELDS, pick(line), strict=True))
-            mender.continue_order(cells, line)
+            yield line, dict(zip(FIELDS, pick(line), strict=True))
+
+
+def _rows(
+    picked: Iterable[orders.Picked], mapping: ColumnMap, mender: Mender, collector: Collector
+) -> Iterator[tuple[int, dict[str, str]]]:
+    """Those that are trades, in the words of our own CSV."""
+    for line, cells in picked:
+        with collector.reading(line.number):
             if reason := _translate(cells, mapping, mender, collector):
                 collector.ignore(line.number, reason)
                 continue
@@ -111,9 +120,12 @@ def _sized(line: int, cells: dict[str, str], unit: str, size: Decimal | None, co
     sizes.name_treasuries(cells, collector)
     is_option = sizes.take_proven(cells, size, collector)
     sizes.name_futures(cells, collector, in_contracts=unit == "contracts")
-    sizes.name_metals(cells, collector, in_lots=unit.startswith("lot"))
+    if size is None:  # a proven size is in the money of the stated P&L, whatever the pair
+        lots.name(cells, collector, in_lots=unit == "lots")
     fills = _activities(line, cells, collector)
     for fill in fills:
+        if not cells["multiplier"]:
+            lots.count(fill, collector, in_lots=unit == "lots")
         sizes.check(fill, cells, collector, in_contracts=unit == "contracts")
         if is_option:
             fill.instrument = sizes.as_option(fill.instrument)
@@ -122,8 +134,6 @@ def _sized(line: int, cells: dict[str, str], unit: str, size: Decimal | None, co
 
 def _translate(cells: dict[str, str], mapping: ColumnMap, mender: Mender, collector: Collector) -> str:
     """Put a row in the words of our own CSV. Gives the reason to skip it, if there is one."""
-    if cells["status"] and mender.was_executed(cells):
-        cells["status"] = ""
     for field in ("status", "side"):
         if word := cells[field]:
             meant = mapping["words"].get(field, {}).get(word.casefold()) or meaning(field, word)

@@ -1,7 +1,6 @@
 """Mending a mapped row's cells, where platforms write more or less in them than our own CSV does."""
 
 import re
-from contextlib import suppress
 from datetime import time
 from decimal import Decimal
 
@@ -16,14 +15,9 @@ from .words import is_charge
 _ZONE = re.compile(r"\(((?:UTC|GMT)(?:[+-]\d\d?(?::\d\d)?)?|E[SD]?T|[CMP]DT)\)")
 _BARE_CLOCK = re.compile(r"[ T]\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AP]\.?M\.?)?$", re.IGNORECASE)
 _LABELLED = re.compile(r"(?:\[\w+\] ?)?(\S+)(?: \([^()]*\))?")  # [Sim]MESH25_FUT_CME (Account)
-_UNFINISHED = re.compile(r"cancel|expired")  # an order that is still working may be listed again
-_ORDERED = re.compile(r"(?:order(?:ed)?|total)?(?:qty|quantity)")
-_OF_THE_ORDER = ("symbol", "side", "asset", "currency", "multiplier", "account", "orderid", "expiry", "strike", "right")
 
 
 class Mender:
-    """Takes one table's rows in the file's order."""
-
     def __init__(self, sheet: Sheet, mapping: ColumnMap, collector: Collector) -> None:
         self._collector, self._places = collector, mapping["columns"]
         names = {field: sheet.names[at] for field, at in self._places.items()}
@@ -32,8 +26,6 @@ class Mender:
             for day, clock in (("time", "clock"), ("exit_time", "exit_clock"))
         }
         self._zones["exit_time"] = self._zones["exit_time"] or self._zones["time"]
-        quantity = column_name(names["quantity"])
-        self.counts_executed = bool(re.search("fill|exec", quantity)) and not re.search("tofill|unfill", quantity)
         self._charges: list[int] = []
         if is_charge(names.get("fees", "")):
             free = (at for at in range(len(sheet.names)) if at not in self._places.values())
@@ -43,9 +35,6 @@ class Mender:
             collector.notice(f"These columns were added to {quoted(names['fees'])} as fees: {added}.")
         self._rebates = {at for at, name in enumerate(sheet.names) if re.match("ecn|routing", column_name(name))}
         self._signs = 0  # of the charges that are never rebates
-        self._ordered = next((at for at, name in enumerate(sheet.names) if _ORDERED.fullmatch(column_name(name))), None)
-        self._above: dict[str, str] = {}
-        self._unfilled = Decimal(0)
 
     @property
     def fees_are_as_paid(self) -> bool:
@@ -55,37 +44,6 @@ class Mender:
     @property
     def read_columns(self) -> set[int]:
         return {*self._places.values(), *self._charges}
-
-    def continue_order(self, cells: dict[str, str], line: Line) -> None:
-        """An order's later executions may leave blank what its first row says.
-
-        Only the quantity ordered tells them from the details of a first row that is their sum.
-        """
-        is_first = cells["symbol"] or cells["side"]
-        if not self.counts_executed or self._ordered is None or not (is_first or self._above):
-            return
-        if is_first:
-            self._above, self._unfilled = dict(cells), Decimal(0)
-            with suppress(RowError, IndexError):
-                self._unfilled = self._units(line.cells[self._ordered]) - self._units(cells["quantity"])
-        elif cells["time"] and cells["quantity"] and cells["price"]:
-            if (units := self._units(cells["quantity"])) > self._unfilled:
-                raise RowError("The row has no symbol, and is more than the order above it had left to fill.")
-            self._unfilled -= units
-            cells.update({field: cells[field] or self._above[field] for field in _OF_THE_ORDER})
-            self._collector.notice("Executions without a symbol or a side were read as part of the order above them.")
-
-    def _units(self, cell: str) -> Decimal:
-        return abs(self._collector.numbers.required(cell, "quantity"))
-
-    def was_executed(self, cells: dict[str, str]) -> bool:
-        """Whether part of an order filled, though it was then cancelled."""
-        if self.counts_executed and _UNFINISHED.search(column_name(cells["status"])):
-            with suppress(RowError):
-                if self._collector.numbers.read(cells["quantity"], "quantity"):
-                    self._collector.notice("Orders that did not fill completely count for their filled quantity.")
-                    return True
-        return False
 
     def times(self, cells: dict[str, str]) -> None:
         if "exit_time" not in self._places and cells["exit_price"]:

@@ -1,4 +1,4 @@
-"""Keeping a home-made table's futures, options and forex lots from being priced as shares."""
+"""Keeping a home-made table's futures and options from being priced as shares."""
 
 import re
 from contextlib import suppress
@@ -15,8 +15,6 @@ from ..collector import Collector
 from ..future_names import future_name
 from ..model import Question, RowError, quoted
 
-LOT = 100_000
-_MOST_LOTS = 100
 # Futures roots that are also the tickers of shares or funds.
 _ALSO_TICKERS = frozenset(
     [
@@ -48,8 +46,6 @@ _ABOVE_ANY_ES_SHARE = 1000
 OPTION_SIZE = Decimal(100)
 _SMALLEST_MULTIPLE = 5  # less could be a fee on a tiny trade
 _SHARES = re.compile(r"shares?|stocks?|equity|etf", re.IGNORECASE)
-_METAL = re.compile(r"(XA[UG]USD)(?:[._-]\w{0,4}|[M+#])?")  # brokers add their own suffixes
-_OUNCES = {"XAUUSD": 100, "XAGUSD": 5000}  # in a lot
 
 
 def take_proven(cells: dict[str, str], size: Decimal | None, collector: Collector) -> bool:
@@ -91,18 +87,6 @@ def as_option(share: Instrument) -> Instrument:
     return Instrument(f"{share.symbol} option", share.symbol, Asset.OPTION, share.currency, share.multiplier)
 
 
-def name_metals(cells: dict[str, str], collector: Collector, *, in_lots: bool) -> None:
-    found = _METAL.fullmatch(cells["symbol"].upper().replace("/", ""))
-    if found is None or cells["multiplier"]:
-        return
-    symbol = found[1]
-    if in_lots:
-        cells["multiplier"], cells["asset"] = str(_OUNCES[symbol]), cells["asset"] or Asset.CFD.value
-        collector.notice(f"A lot of {symbol} was read as {_OUNCES[symbol]:,} ounces.")
-    else:
-        collector.notice(f"{symbol} quantities were read as ounces. If they are lots, head their column Lots.")
-
-
 def name_treasuries(cells: dict[str, str], collector: Collector) -> None:
     """Those whose size we do not know are futures too, so it is asked for."""
     if not cells["asset"] and (root := _unsized_treasury(cells["symbol"], collector.times.read(cells["time"]).day)):
@@ -133,9 +117,6 @@ def check(fill: Activity, cells: dict[str, str], collector: Collector, *, in_con
     if cells["multiplier"]:
         return
     asset = fill.instrument.asset
-    if asset is Asset.FOREX and fill.quantity < _MOST_LOTS:
-        fill.quantity *= LOT
-        collector.notice(f"Forex quantities under {_MOST_LOTS} were read as lots of {LOT:,}.")
     looks_like_option = in_contracts or re.search(r" \$?[\d.]+ ?[CP]$", cells["symbol"].upper())
     if asset is Asset.SHARE and not cells["asset"] and (looks_like_option or _costs_a_multiple(fill, cells, collector)):
         raise RowError(

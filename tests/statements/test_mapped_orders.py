@@ -1,0 +1,49 @@
+import pytest
+
+from tests.support.histories import read, text
+
+HEADER = "Time,Symbol,Side,Qty,Filled Qty,Avg Price,Status,Order ID"
+SALE = "11:00,KO,Sell,5,5,61,Filled"
+
+
+def bought(*rows):
+    """The quantities bought, and the lines that are problems."""
+    lines = "\n".join(f"2024-01-03 {row}" for row in (*rows, SALE))
+    statement = read(text(f"{HEADER}\n{lines}"), columns={"quantity": "Filled Qty"})
+    return [fill.quantity for fill in statement.fills if fill.side > 0], [one.line for one in statement.problems]
+
+
+@pytest.mark.parametrize(
+    ("first", "rest", "expected"),
+    [
+        ("100,40,60,Cancelled", [10, 30], ([40], [3, 4])),
+        ("100,50,60,Cancelled", [20, 30], ([50], [3, 4])),
+        ("100,60,60,Cancelled", [20, 40], ([60], [3, 4])),
+        ("100,40,60,Partially Filled", [10, 30], ([], [2, 3, 4])),
+        ("100,40,60,Cancelled", [10, 20], ([40, 10, 20], [])),
+        ("100,50,60,Filled", [20, 30], ([50, 20, 30], [])),
+    ],
+)
+def test_the_rows_under_an_order_count_only_if_it_cannot_be_their_sum(first, rest, expected):
+    assert bought(f"10:00,KO,Buy,{first}", *(f"10:01,,,,{units},60," for units in rest)) == expected
+
+
+@pytest.mark.parametrize("status", ["Replaced", "Cancel/Replace"])
+@pytest.mark.parametrize("step", [1, -1], ids=["oldest first", "newest first"])
+def test_an_order_that_was_replaced_by_its_rest_counts_for_its_filled_part(status, step):
+    rows = [f"10:00,KO,Buy,100,40,60,{status}", "10:05,KO,Buy,60,60,60,Filled"]
+    quantities, problems = bought(*rows[::step])
+    assert (sorted(quantities), problems) == ([40, 60], [])
+
+
+@pytest.mark.parametrize("status", ["Replaced", "Cancel/Replace", "Working", "Pending"])
+def test_a_filled_part_that_a_later_row_may_repeat_is_a_problem(status):
+    assert bought(f"10:00,KO,Buy,100,50,60,{status}", "10:05,KO,Buy,100,100,60,Filled") == ([100], [2])
+
+
+def test_an_order_that_was_cut_down_to_its_filled_part_does_not_count_twice():
+    assert bought("10:00,KO,Buy,100,50,60,Replaced,7", "10:05,KO,Buy,50,50,60,Filled,7") == ([50], [2])
+
+
+def test_a_replaced_order_with_nothing_filled_is_left_out():
+    assert bought("10:00,KO,Buy,100,0,,Replaced", "10:05,KO,Buy,100,100,60,Filled") == ([100], [])

@@ -1,0 +1,67 @@
+"""Currencies and metals as CFD brokers list them: with a suffix of their own, and counted in lots."""
+
+import re
+
+from tradecoach.ledger.activity import Activity
+from tradecoach.ledger.instruments import Asset
+
+from ..collector import Collector
+from ..model import quoted
+from ..pair_names import FIAT, STABLECOINS, coin_pair, currency_pair
+from ..table import column_name
+
+LOT = 100_000
+_MOST_LOTS = 100
+_SUFFIX = r"(?P<suffix>[._-]\w{0,4}|[A-Z]{0,4})[+#!]?"
+_PAIR = re.compile(rf"[#._]?(?P<base>[A-Z]{{3}})/?(?P<quote>[A-Z]{{3}}){_SUFFIX}")
+_METAL = re.compile(r"[#._]?(?P<base>GOLD|SILVER)(?P<suffix>[._-]\w{0,4}|[MC]?)[+#!]?")
+_SMALLER_LOTS = ("MINI", "CENT", "NANO")
+_CODES = {"GOLD": "XAU", "SILVER": "XAG"}
+_OUNCES = {"XAU": 100, "XAG": 5000}  # in a lot
+
+
+def counts_lots(header: str) -> bool:
+    return bool(re.search(r"^lot|\blots?\b", header.lower()))
+
+
+def name(cells: dict[str, str], collector: Collector, *, in_lots: bool) -> None:
+    """Drop a broker's suffix from a currency pair or a metal, and size a metal's lot."""
+    written, asset = cells["symbol"], column_name(cells["asset"])
+    symbol = written.upper()
+    found = (_METAL.fullmatch(symbol) if in_lots and asset in ("", "cfd") else None) or _PAIR.fullmatch(symbol)
+    if found is None or found["suffix"].lstrip("._-") in _SMALLER_LOTS:
+        return
+    if (written.isupper() or written.islower()) and coin_pair(symbol, STABLECOINS):  # EURUSDC, but not EURUSDc
+        return
+    base, quote = _CODES.get(found["base"], found["base"]), found.groupdict().get("quote", "USD")
+    if quote not in FIAT or not (base in _OUNCES or currency_pair(base + quote)):
+        return
+    if symbol.replace("/", "") != (plain := base + quote):
+        cells["symbol"] = plain
+        collector.notice(
+            f"{quoted(written)} was read as {plain}. If its lots are smaller than usual, add a multiplier column."
+        )
+    if base not in _OUNCES:
+        return
+    if in_lots or cells["symbol"] != written:
+        cells["asset"], cells["currency"] = cells["asset"] or Asset.CFD.value, cells["currency"] or quote
+    if cells["multiplier"]:
+        return
+    if in_lots:
+        cells["multiplier"] = str(_OUNCES[base])
+        collector.notice(f"A lot of {plain} was read as {_OUNCES[base]:,} ounces.")
+    else:
+        collector.notice(f"{plain} quantities were read as ounces. If they are lots, head their column Lots.")
+
+
+def count(fill: Activity, collector: Collector, *, in_lots: bool) -> None:
+    """For a row without a multiplier."""
+    instrument = fill.instrument
+    if instrument.asset is Asset.FOREX and (in_lots or fill.quantity < _MOST_LOTS):
+        fill.quantity *= LOT
+        collector.notice(f"Forex quantities {'' if in_lots else f'under {_MOST_LOTS} '}were read as lots of {LOT:,}.")
+    elif in_lots and instrument.asset in (Asset.SHARE, Asset.CFD, Asset.CRYPTO):
+        collector.notice(
+            f"The size of a lot of {instrument.symbol} is not known, so it counts as 1. "
+            "If it is more, add a multiplier column."
+        )

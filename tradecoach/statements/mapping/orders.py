@@ -1,0 +1,136 @@
+"""Tables of orders with a column of filled quantities, in which one execution can show on several rows."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+from decimal import Decimal
+
+from ..collector import Collector
+from ..model import RowError, quoted
+from ..table import Line, column_name
+from .sheet import Sheet
+
+_FINISHED = re.compile(r"cancel|expired")
+_WORKING = re.compile(r"working|pending")
+_ORDERED = re.compile(r"(?:order(?:ed)?|total)?(?:qty|quantity)")
+_TERMS = ("symbol", "side", "account", "expiry", "strike", "right")
+_OF_THE_ORDER = (*_TERMS, "asset", "currency", "multiplier", "orderid", "status")
+
+Picked = tuple[Line, dict[str, str]]
+
+
+@dataclass
+class _Order:
+    line: Line
+    cells: dict[str, str]
+    ordered: Decimal | None
+    filled: Decimal | None
+    rest: list[Picked] = field(default_factory=list)  # the rows under it that have no symbol and no side
+
+    @property
+    def terms(self) -> tuple[str, ...]:
+        return tuple(self.cells[name].casefold() for name in _TERMS)
+
+
+def counts_executed(header: str) -> bool:
+    name = column_name(header)
+    return bool(re.search("fill|exec", name)) and not re.search("tofill|unfill", name)
+
+
+def settle(rows: Iterable[Picked], sheet: Sheet, words: dict[str, str], collector: Collector) -> Iterator[Picked]:
+    """The rows that cannot count twice, without a status where they count in spite of it.
+
+    `words` is what the user said that each status means.
+    """
+    column = next((at for at, name in enumerate(sheet.names) if _ORDERED.fullmatch(column_name(name))), None)
+    orders: list[_Order] = []
+    for line, cells in rows:
+        if cells["symbol"] or cells["side"]:
+            ordered = _units("".join(line.cells[column : column + 1]), collector) if column is not None else None
+            orders.append(_Order(line, cells, ordered, _units(cells["quantity"], collector)))
+        elif orders and cells["time"] and cells["price"] and _units(cells["quantity"], collector):
+            orders[-1].rest.append((line, cells))
+        else:
+            orders.append(_Order(line, cells, None, None))
+    alike: dict[tuple[str, ...], list[_Order]] = defaultdict(list)
+    places = []
+    for order in orders:
+        places.append(len(alike[order.terms]))
+        alike[order.terms].append(order)
+    for order, at in zip(orders, places, strict=True):
+        doubt = _doubt_the_rest(order, collector)
+        try:
+            if words.get(order.cells["status"].casefold()) != "count":
+                _count_filled_part(order, alike[order.terms][max(at - 1, 0) : at + 2], collector)
+        except RowError as error:
+            collector.problem(order.line.number, str(error))
+            doubt = doubt or str(error)
+        else:
+            order.rest = [(line, cells | _inherited(order, cells)) for line, cells in order.rest]
+            yield order.line, order.cells
+        for line, cells in order.rest:
+            if doubt:
+                collector.problem(line.number, doubt)
+            else:
+                collector.notice("Executions without a symbol or a side were read as part of the order above them.")
+                yield line, cells
+
+
+def _units(cell: str, collector: Collector) -> Decimal | None:
+    with suppress(RowError):
+        return abs(collector.numbers.required(cell, "quantity"))
+    return None
+
+
+def _inherited(order: _Order, cells: dict[str, str]) -> dict[str, str]:
+    return {name: order.cells[name] for name in _OF_THE_ORDER if not cells[name]}
+
+
+def _doubt_the_rest(order: _Order, collector: Collector) -> str:
+    """An order's first row is either its first execution, or the sum of those under it."""
+    if not order.rest:
+        return ""
+    if order.ordered is None or order.filled is None:
+        return "The row has no symbol, and no ordered quantity shows whether the row above already counts it."
+    rest = sum(_units(cells["quantity"], collector) or 0 for _, cells in order.rest)
+    if order.filled + rest > order.ordered:
+        return "The row has no symbol, and such rows come to more than the order above them had left to fill."
+    stopped_short = re.search("cancel|expired|replace|part|working|pending", column_name(order.cells["status"]))
+    if rest == order.filled and (stopped_short or order.filled + rest < order.ordered):
+        return "The row has no symbol, and such rows add up to the order above them, which may already count them."
+    return ""
+
+
+def _count_filled_part(order: _Order, neighbours: list[_Order], collector: Collector) -> None:
+    """An order that is still working may be listed again, and a replacement may carry on its filled quantity."""
+    status = column_name(order.cells["status"])
+    if not order.filled:
+        return
+    if _WORKING.fullmatch(status) or ("replace" in status and not _was_replaced_by_rest(order, neighbours, collector)):
+        raise RowError(
+            f"The order is {quoted(order.cells['status'])} with a filled quantity, which another row may repeat. "
+            "If none does, change its status to Filled."
+        )
+    if "replace" in status or _FINISHED.search(status):
+        order.cells["status"] = ""
+        collector.notice("Orders that did not fill completely count for their filled quantity.")
+
+
+def _was_replaced_by_rest(order: _Order, neighbours: list[_Order], collector: Collector) -> bool:
+    """Whether the next order of its kind is a new one, for just what this one left unfilled."""
+    if order.ordered is None or order.filled is None or order.rest:
+        return False
+    time, number = collector.times.read(order.cells["time"]).time, order.cells["orderid"]
+    later = [one for one in neighbours if one is not order and _is_from(one, time, collector)]
+    return bool(later) and all(
+        one.ordered == order.ordered - order.filled and not (number and one.cells["orderid"] == number) for one in later
+    )
+
+
+def _is_from(order: _Order, time: datetime, collector: Collector) -> bool:
+    with suppress(RowError):
+        return collector.times.read(order.cells["time"]).time >= time
+    return True
