@@ -44,6 +44,10 @@ def test_a_treasury_of_unknown_size_is_asked_about(symbol, result):
     assert realized(read(table, multipliers=SIZES)) == {symbol[:2]: result}
 
 
+def test_a_price_in_eighths_tells_soybeans_from_the_share():
+    assert realized(read(round_trip(MAPPED, "ZS", "1150'2", "1151'4"))) == {"ZS": "62.50"}
+
+
 def test_a_multiplier_column_sizes_a_treasury():
     assert realized(read(round_trip(f"{MAPPED},Multiplier", "ZT", "102'101,2000", "102'111,2000"))) == {"ZT": "62.50"}
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from decimal import Decimal
 
 from tradecoach.ledger.activity import FILL, Activity
+from tradecoach.ledger.futures import GRAINS
 from tradecoach.ledger.instruments import Asset
 from tradecoach.ledger.money import CENT, ZERO
 
@@ -26,6 +27,7 @@ FORMAT = Format(
     broker="",
     how_to_export="CSV, TSV or XLSX with a row for each fill or each trade. You match its columns once.",
 )
+_EIGHTHS = re.compile(r"\d+['’ -][0-7]")
 _RIGHTS = {"c": "C", "call": "C", "p": "P", "put": "P"}
 
 
@@ -161,6 +163,8 @@ def _translate(cells: dict[str, str], mapping: ColumnMap, mender: Mender, collec
 
 def _read_fractions(cells: dict[str, str], collector: Collector) -> None:
     """Before the sizes are settled, as they are proven from the prices."""
+    if not cells["asset"] and cells["symbol"].upper() in GRAINS and _EIGHTHS.fullmatch(cells["price"]):
+        cells["asset"] = Asset.FUTURE.value  # ZS is also a ticker, but no share is priced so
     for field in ("price", "exit_price"):
         if is_marked(cells[field]) and not re.search("[€£¥₹]", cells[field]):  # a sign names the row's currency
             moment, is_future = collector.times.read(cells["time"]), column_name(cells["asset"]).startswith("future")
