@@ -4,11 +4,10 @@ import pytest
 
 from tests.support.histories import read, text
 from tests.support.samples import realized
-from tradecoach.statements.model import Question
 
 OWN, MAPPED = "time,symbol,side,quantity,price", "Date,Ticker,Action,Qty,Price"
 TRADERVUE = "Date,Symbol,Side,Quantity,Price,TransFee"
-SIZES = {"FDAX": Decimal(25), "ZT": Decimal(2000), "TN": Decimal(1000), "TWE": Decimal(1000), "TY": Decimal(1000)}
+SIZES = {"FDAX": Decimal(25), "TWE": Decimal(1000), "TY": Decimal(1000)}
 
 
 def round_trip(header, symbol, bought, sold):
@@ -24,6 +23,7 @@ def round_trip(header, symbol, bought, sold):
         ("/ZNH24", "110'045", "110'165", "375.00"),
         ("/ZNH24", "110 045", "110-165", "375.00"),
         ("/ZTH24", "102'101", "102’111", "62.50"),
+        ("ZTH24", "102.25", "102.5", "500.00"),
         ("/TWEH24", "120'16", "121'00", "500.00"),
         ("/ZCH24", "450'2", "451 4", "62.50"),
         ("/ZSH24", "1'150", "1'151.25", "62.50"),
@@ -37,11 +37,8 @@ def test_the_instrument_says_what_a_mark_in_its_price_means(header, symbol, boug
 
 
 @pytest.mark.parametrize(("symbol", "result"), [("ZT", "62.50"), ("ZTH24", "62.50"), ("TN", "31.25")])
-def test_a_treasury_of_unknown_size_is_asked_about(symbol, result):
-    table = round_trip(MAPPED, symbol, "102'101", "102'111")
-    with pytest.raises(Question, match="multiplier"):
-        read(table)
-    assert realized(read(table, multipliers=SIZES)) == {symbol[:2]: result}
+def test_a_treasury_without_a_slash_is_the_future(symbol, result):
+    assert realized(read(round_trip(MAPPED, symbol, "102'101", "102'111"))) == {symbol[:2]: result}
 
 
 def test_a_price_in_eighths_tells_soybeans_from_the_share():
@@ -57,7 +54,7 @@ def test_a_multiplier_column_sizes_a_treasury():
     [
         (MAPPED, "TYH4", "110'045", "32nds or in thousands"),
         (OWN, "/TYH4", "110 045", "32nds or in thousands"),
-        (OWN, "ZTH24", "102'101", "with a /"),
+        (OWN, "ZT", "102'101", "with a /"),
         (OWN, "./OZNH24P110", "0'25", "32nds or in 64ths"),
         (OWN, "/ZNH24", "110'45", "not a fraction"),
         (OWN, "/ZNH24", "110 04.5", "not a fraction"),
@@ -76,7 +73,7 @@ def test_thousands_that_could_be_32nds_get_a_notice():
     assert any("read in thousands" in notice for notice in statement.notices)
 
 
-def test_a_platforms_treasury_of_unknown_size_is_in_32nds():
+def test_a_platforms_treasury_is_in_32nds():
     table = text("""
         Id,ContractName,EnteredAt,ExitedAt,EntryPrice,ExitPrice,Fees,PnL,Size,Type,TradeDay
         1,ZTH4,01/03/2024 10:00:00 +00:00,01/03/2024 11:00:00 +00:00,102'101,102'111,0,62.50,1,Long,01/03/2024

@@ -119,7 +119,6 @@ def _sized(line: int, cells: dict[str, str], unit: str, size: Decimal | None, co
     """`unit` is the quantity's header, and `size` the multiplier that the stated P&L proves."""
     if unit == "shares" and size != sizes.OPTION_SIZE:  # journals list their options under that header too
         size = None
-    sizes.name_treasuries(cells, collector)
     is_option = sizes.take_proven(cells, size, collector)
     sizes.name_futures(cells, collector, in_contracts=unit == "contracts")
     if size is None:  # a proven size is in the money of the stated P&L, whatever the pair

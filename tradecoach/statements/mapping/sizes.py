@@ -2,17 +2,14 @@
 
 import re
 from contextlib import suppress
-from datetime import date
 from decimal import Decimal
-from functools import lru_cache
 
 from tradecoach.ledger.activity import Activity
-from tradecoach.ledger.futures import CONTRACTS, TREASURIES
+from tradecoach.ledger.futures import CONTRACTS
 from tradecoach.ledger.instruments import Asset, Instrument
 from tradecoach.ledger.money import CENT
 
 from ..collector import Collector
-from ..future_names import future_name
 from ..model import Question, RowError, quoted
 
 # Futures roots that are also the tickers of shares or funds.
@@ -85,19 +82,6 @@ def is_ticker(symbol: str) -> bool:
 def as_option(share: Instrument) -> Instrument:
     """Of no known strike or expiry. It keeps such trades apart from those in the shares."""
     return Instrument(f"{share.symbol} option", share.symbol, Asset.OPTION, share.currency, share.multiplier)
-
-
-def name_treasuries(cells: dict[str, str], collector: Collector) -> None:
-    """Those whose size we do not know are futures too, so it is asked for."""
-    if not cells["asset"] and (root := _unsized_treasury(cells["symbol"], collector.times.read(cells["time"]).day)):
-        cells["asset"] = Asset.FUTURE.value
-        collector.notice(f"{root} was read as the future.")
-
-
-@lru_cache(maxsize=4096)
-def _unsized_treasury(symbol: str, day: date) -> str:
-    name = future_name(symbol, day, certain=True)
-    return name[0] if name and name[0] in TREASURIES and name[0] not in CONTRACTS else ""
 
 
 def name_futures(cells: dict[str, str], collector: Collector, *, in_contracts: bool) -> None:
