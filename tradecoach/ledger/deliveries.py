@@ -14,7 +14,7 @@ from .instruments import CALL
 KINDS = frozenset({Kind.ASSIGNMENT, Kind.EXERCISE, Kind.DELIVERY})
 
 # A Friday's assignment can be booked on the Tuesday after a holiday.
-_DAYS_APART = (0, 1, -1, 2, -2, 3, -3, 4, -4)
+DAYS_APART = (0, 1, -1, 2, -2, 3, -3, 4, -4)
 
 
 @dataclass(slots=True, eq=False)
@@ -45,7 +45,7 @@ def schedule(activities: list[Activity]) -> dict[Activity, list[Exchange]]:
     if not rows:
         return {}
     paired: dict[Activity, Exchange] = {}
-    _pair(rows, paired, lambda a: a.price if a.kind is Kind.DELIVERY else a.instrument.strike, _DAYS_APART)
+    _pair(rows, paired, lambda a: a.price if a.kind is Kind.DELIVERY else a.instrument.strike, DAYS_APART)
     _pair(rows, paired, lambda a: None, (0,))  # adjusted contracts deliver at another price
     place = {activity: index for index, activity in enumerate(activities)}
     last_fills = {(a.instrument.key, a.time): place[a] for a in activities if a.kind is Kind.FILL}

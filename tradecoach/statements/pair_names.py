@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable
+from decimal import Decimal
 from typing import NamedTuple
 
+STANDARD_LOT = Decimal(100_000)  # of a currency pair, in its first currency
 FIAT = (
     "USD", "EUR", "GBP", "JPY", "CHF", "CAD", "AUD", "NZD", "SEK", "NOK", "DKK", "PLN", "CZK", "HUF", "TRY", "ZAR",
     "MXN", "SGD", "HKD", "CNH", "CNY", "INR", "BRL", "KRW", "ILS", "RUB", "UAH", "RON", "ARS", "NGN", "IDR", "AED",

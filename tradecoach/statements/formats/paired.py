@@ -70,8 +70,7 @@ def add_pairs(pairs: Sequence[Pair], collector: Collector) -> None:
     booked = []
     for pair in pairs:
         with collector.reading(pair.line):
-            instrument = pair.instrument or sizes.instrument(pair)
-            fills = _fill(pair, pair.entry, pair.side, instrument), _fill(pair, pair.exit, -pair.side, instrument)
+            fills = fills_of(pair, pair.instrument or sizes.instrument(pair))
             add_both(*fills, collector)
             booked.append(_Booked(pair, *fills))
     booked = _join_slices(booked, collector)
@@ -124,6 +123,10 @@ class _Sizes:
                 if name and pair.gross is not None:
                     self._results.setdefault(name[0], []).append((pair.move, pair.gross))
         return self._results.get(root, [])
+
+
+def fills_of(pair: Pair, instrument: Instrument) -> tuple[Activity, Activity]:
+    return _fill(pair, pair.entry, pair.side, instrument), _fill(pair, pair.exit, -pair.side, instrument)
 
 
 def _fill(pair: Pair, at: End, side: int, instrument: Instrument) -> Activity:

@@ -7,10 +7,9 @@ from tradecoach.ledger.instruments import Asset
 
 from ..collector import Collector
 from ..model import quoted
-from ..pair_names import FIAT, STABLECOINS, coin_pair, currency_pair
+from ..pair_names import FIAT, STABLECOINS, STANDARD_LOT, coin_pair, currency_pair
 from ..table import column_name
 
-LOT = 100_000
 _MOST_LOTS = 100
 _SUFFIX = r"(?P<suffix>[._-]\w{0,4}|[A-Z]{0,4})[+#!]?"
 _PAIR = re.compile(rf"[#._]?(?P<base>[A-Z]{{3}})/?(?P<quote>[A-Z]{{3}}){_SUFFIX}")
@@ -58,8 +57,9 @@ def count(fill: Activity, collector: Collector, *, in_lots: bool) -> None:
     """For a row without a multiplier."""
     instrument = fill.instrument
     if instrument.asset is Asset.FOREX and (in_lots or fill.quantity < _MOST_LOTS):
-        fill.quantity *= LOT
-        collector.notice(f"Forex quantities {'' if in_lots else f'under {_MOST_LOTS} '}were read as lots of {LOT:,}.")
+        fill.quantity *= STANDARD_LOT
+        which = "" if in_lots else f"under {_MOST_LOTS} "
+        collector.notice(f"Forex quantities {which}were read as lots of {STANDARD_LOT:,}.")
     elif in_lots and instrument.asset in (Asset.SHARE, Asset.CFD, Asset.CRYPTO):
         collector.notice(
             f"The size of a lot of {instrument.symbol} is not known, so it counts as 1. "

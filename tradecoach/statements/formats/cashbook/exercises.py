@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 
 from tradecoach.ledger.activity import BUY, CLOSE, SELL
+from tradecoach.ledger.deliveries import DAYS_APART
 from tradecoach.ledger.instruments import CALL, Asset
 from tradecoach.ledger.money import ZERO, total
 
@@ -15,7 +16,6 @@ from .same_day import AT_THE_CLOSE
 
 _EXERCISES = (Action.ASSIGNMENT, Action.EXERCISE)
 _REMOVALS = (Action.EXPIRY, *_EXERCISES)
-_DAYS_APART = (0, 1, -1, 2, -2, 3, -3, 4, -4)  # a Friday's assignment can be booked on the Tuesday after a holiday
 
 
 def resolve(entries: list[Entry], collector: Collector) -> list[Entry]:
@@ -65,7 +65,7 @@ def _close_of(day: date) -> Moment:
 
 
 def _days_near(entry: Entry) -> Iterator[date]:
-    return (entry.moment.day + timedelta(days) for days in _DAYS_APART)
+    return (entry.moment.day + timedelta(days) for days in DAYS_APART)
 
 
 def _removals_beside_cash(entries: list[Entry], collector: Collector) -> Iterator[Entry]:

@@ -17,11 +17,10 @@ from ...claims import Holding, Realized
 from ...collector import LARGEST_AMOUNT, Collector, activity
 from ...future_names import future_parts
 from ...model import RowError, quoted
-from ...pair_names import currency_pair
+from ...pair_names import STANDARD_LOT, currency_pair
 from ...quotes import PRICE_DIGITS, proven_multiplier
 from ...symbols import LONGEST_SYMBOL
 
-STANDARD_LOT = Decimal(100_000)
 _METALS = ("XAU", "XAG", "XPT", "XPD")
 _ESTIMATE = Context(prec=6)
 

@@ -15,7 +15,7 @@ from ...pair_names import FIAT, STABLECOINS
 from ...quotes import PRICE_DIGITS
 from ...table import Row, Table, column_name
 from ..layouts import Layout, side_of
-from ..paired import End, Pair, add_both, add_pairs, end
+from ..paired import End, Pair, add_both, add_pairs, end, fills_of
 from .names import instrument_of
 
 _CURRENCIES = [currency.lower() for currency in (*FIAT, *STABLECOINS)]
@@ -118,12 +118,11 @@ class _Reader:
     def _add_position(self, pair: Pair) -> None:
         """A position of its own, whose close carries the rate at which it makes the stated P&L."""
         instrument = self._instrument(pair)
-        entry, exit_ = (activity(FILL, instrument, at.moment, pair.line) for at in (pair.entry, pair.exit))
+        entry, exit_ = fills_of(pair, instrument)
         position = f"{pair.entry.moment.time:%Y%m%d%H%M}{pair.side:+} {pair.exit.moment.time:%Y%m%d%H%M}"
         position += f" {pair.entry.execution_id} {pair.exit.execution_id}".rstrip()
-        for fill, at, side, effect in ((entry, pair.entry, pair.side, OPEN), (exit_, pair.exit, -pair.side, CLOSE)):
-            fill.side, fill.effect, fill.quantity, fill.price = side, effect, pair.quantity, at.price
-            fill.commission, fill.execution_id, fill.position_id = pair.commission / 2, at.execution_id, position
+        entry.effect, exit_.effect = OPEN, CLOSE
+        entry.position_id = exit_.position_id = position
         # A P&L of nothing shows no rate, so the symbol's largest trade gives it.
         rate = PRICE_DIGITS.divide(pair.gross, pair.move) if pair.gross and pair.move else self._worths[pair.symbol][1]
         if rate <= 0:
