@@ -24,7 +24,7 @@ def is_marked(written: str) -> bool:
     return _MARKED.search(written) is not None
 
 
-def names_treasury(symbol: str, day: date) -> bool:
+def _names_treasury(symbol: str, day: date) -> bool:
     name = future_name(symbol, day, certain=True)
     return name is not None and name[0] in TREASURIES
 
@@ -36,7 +36,7 @@ def price_of(written: str, symbol: str, moment: Moment, collector: Collector, *,
     day = moment.day
     instrument = collector.symbols.resolve(symbol, day, multiplier=ONE)
     if instrument.asset is Asset.SHARE and (
-        is_future or future_parts(symbol, day) or symbol.upper() in GRAINS or names_treasury(symbol, day)
+        is_future or future_parts(symbol, day) or symbol.upper() in GRAINS or _names_treasury(symbol, day)
     ):
         instrument = collector.symbols.resolve(symbol, day, Asset.FUTURE, multiplier=ONE)
     return price_for(written, instrument, day, collector)
@@ -47,7 +47,7 @@ def price_for(written: str, instrument: Instrument, day: date, collector: Collec
         return collector.numbers.required(written, "price")
     root, parts = instrument.underlying, _PARTS.fullmatch(written)
     if instrument.asset not in (Asset.FUTURE, Asset.FUTURE_OPTION):
-        if names_treasury(root, day):
+        if _names_treasury(root, day):
             raise RowError(f"The price {quoted(written)} is a future's fraction. Write the symbol with a / before it.")
         if _COULD_BE_32NDS.fullmatch(written):
             collector.notice(f"Prices of {root} were read in thousands. If they are in 32nds, write them as decimals.")

@@ -45,26 +45,11 @@ def settle(rows: Iterable[Picked], sheet: Sheet, words: dict[str, str], collecto
 
     `words` is what the user said that each status means.
     """
-    column = next((at for at, name in enumerate(sheet.names) if _ORDERED.fullmatch(column_name(name))), None)
-    orders: list[_Order] = []
-    for line, cells in rows:
-        if cells["symbol"] or cells["side"]:
-            ordered = _units("".join(line.cells[column : column + 1]), collector) if column is not None else None
-            orders.append(_Order(line, cells, ordered, _units(cells["quantity"], collector)))
-        elif orders and cells["time"] and cells["price"] and _units(cells["quantity"], collector):
-            orders[-1].rest.append((line, cells))
-        else:
-            orders.append(_Order(line, cells, None, None))
-    alike: dict[tuple[str, ...], list[_Order]] = defaultdict(list)
-    places = []
-    for order in orders:
-        places.append(len(alike[order.terms]))
-        alike[order.terms].append(order)
-    for order, at in zip(orders, places, strict=True):
+    for order, neighbours in _with_neighbours(_orders(rows, sheet, collector)):
         doubt = _doubt_the_rest(order, collector)
         try:
             if words.get(order.cells["status"].casefold()) != "count":
-                _count_filled_part(order, alike[order.terms][max(at - 1, 0) : at + 2], collector)
+                _count_filled_part(order, neighbours, collector)
         except RowError as error:
             collector.problem(order.line.number, str(error))
             doubt = doubt or str(error)
@@ -77,6 +62,31 @@ def settle(rows: Iterable[Picked], sheet: Sheet, words: dict[str, str], collecto
             else:
                 collector.notice("Executions without a symbol or a side were read as part of the order above them.")
                 yield line, cells
+
+
+def _orders(rows: Iterable[Picked], sheet: Sheet, collector: Collector) -> list[_Order]:
+    column = next((at for at, name in enumerate(sheet.names) if _ORDERED.fullmatch(column_name(name))), None)
+    orders: list[_Order] = []
+    for line, cells in rows:
+        if cells["symbol"] or cells["side"]:
+            ordered = _units("".join(line.cells[column : column + 1]), collector) if column is not None else None
+            orders.append(_Order(line, cells, ordered, _units(cells["quantity"], collector)))
+        elif orders and cells["time"] and cells["price"] and _units(cells["quantity"], collector):
+            orders[-1].rest.append((line, cells))
+        else:
+            orders.append(_Order(line, cells, None, None))
+    return orders
+
+
+def _with_neighbours(orders: list[_Order]) -> Iterator[tuple[_Order, list[_Order]]]:
+    """Each order, and it between those of the same terms that are listed just before and after."""
+    by_terms: dict[tuple[str, ...], list[_Order]] = defaultdict(list)
+    places = []
+    for order in orders:
+        alike = by_terms[order.terms]
+        places.append((order, alike, len(alike)))
+        alike.append(order)
+    return ((order, alike[max(at - 1, 0) : at + 2]) for order, alike, at in places)
 
 
 def _units(cell: str, collector: Collector) -> Decimal | None:

@@ -43,8 +43,10 @@ def read(report: Report, activities: list[Activity], collector: Collector) -> li
 
 def _tickers(report: Report) -> dict[str, tuple[str, ...]]:
     """Each ticker of a contract that has several, with them all. One that two contracts bore proves nothing."""
+    rows = (*report.trades, *report.positions, *report.contracts)
+    distinct = {(row["symbol"], row["conid"], row["category"]): row for row in rows}
     owners: dict[str, set[str]] = defaultdict(set)
-    for row in (*report.trades, *report.positions, *report.contracts):
+    for row in distinct.values():
         if identifier(row["conid"]) and contracts.asset_of(row) is Asset.SHARE:
             for name in row["symbol"].split(","):
                 owners[ticker(contracts.bare(name))].add(row["conid"])
