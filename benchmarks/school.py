@@ -94,12 +94,14 @@ def under_load(addresses: list[str], traders: list[Trader]) -> Result:
     )
 
 
-def rescored(database: psycopg.Connection[Any], column: str, method: str) -> Result:
-    """The stored scores are marked as an earlier version's, which the sweep then finds."""
+def rescored(database: psycopg.Connection[Any], method: str, *, rebuilds: bool) -> Result:
+    """The books are marked as an earlier version's, which the sweep then finds."""
     database.execute("UPDATE leaks_finding SET version = 'earlier'")
+    if rebuilds:
+        database.execute("UPDATE journal_book SET ledger_version = 'earlier'")
     started = time.perf_counter()
-    database.execute(f"UPDATE leaks_coachreport SET {column} = 'earlier'")
-    left = f"SELECT 1 FROM leaks_coachreport WHERE {column} = 'earlier' LIMIT 1"
+    database.execute("UPDATE journal_book SET scoring_version = 'earlier'")
+    left = "SELECT 1 FROM journal_book WHERE scoring_version = 'earlier' LIMIT 1"
     until(lambda: not database.execute(left).fetchone(), "every book to be scored again", 20 * MAX_FOR_ALL)
     seconds = time.perf_counter() - started
     work = f"Scoring those {TRADERS:,} again on {WORKERS} workers, after a new version of {method}"
@@ -121,8 +123,8 @@ def measure() -> Iterator[Result]:
         for site in sites:
             stack.enter_context(site.serving())
         yield under_load([site.url for site in sites], traders)
-        yield rescored(database, "version", "the coach")
-        yield rescored(database, "replay_version", "readiness, which also rebuilds their trades")
+        yield rescored(database, "the coach", rebuilds=False)
+        yield rescored(database, "readiness, which also rebuilds their trades", rebuilds=True)
 
 
 if __name__ == "__main__":  # one of the processes that fill the database
