@@ -240,6 +240,15 @@ def test_hyperliquids_funding_history_is_cash():
     assert cash(read_with(data, Options(needs_trades=False))) == "funding USDC 0.25"
 
 
+def test_a_futures_entries_in_two_files_are_not_taken_for_one():
+    header = "time,coin,dir,px,sz,ntl,fee,closedPnl\n"
+    first = header + "3/14/2025 - 08:00:00,SOL,Open Long,170,2,340,0,0\n"
+    second = header + "3/15/2025 - 08:00:00,SOL,Open Long,160,3,480,0,0\n"
+    second += "3/15/2025 - 09:00:00,SOL,Close Long,180,5,900,0,80\n"
+    ledger = fifo.build(duplicates.merge([read(text.encode()).activities for text in (first, second)]).activities)
+    assert (ledger.realized_pnl, ledger.missing) == (80, [])
+
+
 def test_degiros_two_files_count_their_trades_once():
     both = duplicates.merge([changed("degiro").activities, changed("degiro-account").activities]).activities
     assert len(both) == len(changed("degiro").activities)

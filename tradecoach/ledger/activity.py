@@ -16,6 +16,7 @@ from .notes import Note
 BUY, SELL = 1, -1
 SIDE_NAMES = {BUY: "buy", SELL: "sell"}
 OPEN, CLOSE = "open", "close"
+PERPETUAL = "perpetual"  # the position id of every fill in a crypto future, which keeps it apart from the coins owned
 
 SHORTEST_HOLD = timedelta(seconds=1)
 SAME_DAY_HOLD = timedelta(hours=12)

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from itertools import chain
 
 from . import splits
-from .activity import BOOKED_WITHIN, FILL, OPEN, Activity, Kind, Precision
+from .activity import BOOKED_WITHIN, FILL, OPEN, PERPETUAL, Activity, Kind, Precision
 from .money import CENT, cents, total
 
 _AT_EXPIRY = frozenset({Kind.EXPIRY, Kind.ASSIGNMENT, Kind.EXERCISE, Kind.DELIVERY, Kind.SETTLEMENT})
@@ -58,7 +58,7 @@ _Key = Callable[[Activity], object]
 # Each way for two rows to be one, surest first, with the precision that at least one of them must have.
 _RULES: list[tuple[_Key, Precision | None]] = [
     (lambda row: row.execution_id and (row.execution_id, row.kind, row.side), None),
-    (lambda row: row.position_id and row.effect == OPEN and row.position_id, None),
+    (lambda row: row.effect == OPEN and row.position_id != PERPETUAL and row.position_id, None),
     (lambda row: (identity(row), row.time, row.precision), None),
     (lambda row: (identity(row), row.time.replace(microsecond=0)), Precision.SECOND),
     (lambda row: (identity(row), row.time.replace(second=0, microsecond=0)), Precision.MINUTE),
