@@ -277,7 +277,7 @@ if any(len(key) < 32 for key in CREDENTIAL_KEYS):
 BROKER_URLS = {
     name: env.str(f"TRADECOACH_{name.upper()}_URL", "").strip()
     for name in (
-        *("binance", "ibkr", "kraken", "projectx", "schwab"),
+        *("binance", "binance_futures", "ibkr", "kraken", "okx", "projectx", "schwab"),
         *(name + end for name in ("alpaca", "bybit", "oanda", "tastytrade", "tradier") for end in ("", "_paper")),
     )
 }

@@ -6,7 +6,7 @@ from django.utils import timezone
 from tests.support.trader import work
 from tradecoach.brokers.models import Connection
 from tradecoach.brokers.services import projectx, schwab
-from tradecoach.brokers.services.exchanges import binance, bybit, feeds
+from tradecoach.brokers.services.exchanges import binance, binance_futures, bybit, feeds
 from tradecoach.jobs import queue
 
 from .exchange_stand_ins import EXCHANGES
@@ -19,7 +19,8 @@ from .stand_ins import STAND_INS
 def broker(request, settings, monkeypatch):
     """Every broker's address leads to the stand-in, so that no test can reach a real one."""
     # Years of empty periods would only take time.
-    monkeypatch.setattr(bybit, "DAYS_KEPT", 35)
+    for module in (bybit, binance_futures):
+        monkeypatch.setattr(module, "DAYS_KEPT", 35)
     monkeypatch.setattr(schwab, "YEARS_ASKED_FOR", 1)
     for module in (binance, projectx):
         monkeypatch.setattr(module, "FIRST_DAY", date.today() - timedelta(days=150))

@@ -9,7 +9,7 @@ from tradecoach.brokers.client import Client
 from tradecoach.brokers.errors import SyncError
 from tradecoach.brokers.models import Connection
 from tradecoach.brokers.services import BROKERS, oanda, schwab
-from tradecoach.brokers.services.exchanges import binance
+from tradecoach.brokers.services.exchanges import binance, binance_futures, okx
 from tradecoach.ledger.money import cents
 
 from .conftest import Link, only
@@ -28,8 +28,9 @@ def pnl(trader):
 
 def test_small_pages_and_faults_give_the_brokers_pnl_and_leak_no_secret(trader, broker, monkeypatch, caplog):
     broker.page_size = broker.max_rows = 3
-    for module, name in ((oanda, "PAGE_SIZE"), (binance, "PAGE_SIZE"), (schwab, "MAX_ROWS")):
-        monkeypatch.setattr(module, name, 3)
+    for module in (oanda, binance, binance_futures, okx):
+        monkeypatch.setattr(module, "PAGE_SIZE", 3)
+    monkeypatch.setattr(schwab, "MAX_ROWS", 3)
     broker.fills = round_trips(6)
     link = Link(trader, broker)
     broker.fail_next(broker.limited, (503, f"Bad key {SECRET}"), DROP, after=2)
@@ -72,7 +73,8 @@ def test_expired_credentials_are_not_sent_again_and_nothing_else_can_be(trader, 
     link.ask()
     client = Client(broker.url, BROKERS[broker.name].allowed, {})
     orders = ["/api/Order/place", "/trader/v1/accounts/AB12/orders", "/v3/accounts/1/orders", "/0/private/AddOrder"]
-    for path in [*orders, "/api/v3/order", "/v5/order/create", "/sapi/v1/capital/withdraw/apply"]:
+    futures = ["/fapi/v1/order", "/api/v5/trade/order"]
+    for path in [*orders, "/api/v3/order", "/v5/order/create", "/sapi/v1/capital/withdraw/apply", *futures]:
         with pytest.raises(SyncError, match="not one of the few"):
             client.call(f"POST {path}")
     assert len(broker.requests) == before

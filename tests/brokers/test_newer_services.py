@@ -186,7 +186,7 @@ def test_a_short_in_a_delisted_future_is_liquidated_after_funding(trader, broker
     [opened, closed] = round_trips(1)
     gone = {"symbol": "OLDUSDT"}
     broker.extra = [
-        broker.execution(opened._replace(quantity=-10, price=60), **gone),
+        broker.execution(opened._replace(quantity=-10, price=60), closedSize="0", **gone),
         broker.execution(opened._replace(number=7), execType="Funding", execFee="0.03", **gone),
         broker.execution(closed._replace(quantity=10, price=66), execType="BustTrade", **gone),
         {

@@ -47,7 +47,7 @@ def prepare(connection: Connection, last_page: Sequence[Record]) -> list[Parcel]
     """None if the whole history must be fetched first."""
     earlier = map(Record._make, connection.fetched.order_by("pk").values_list("name", "day", "text"))
     days = _days(connection, _by_key([*earlier, *last_page]))
-    needs_history = any(day.needs_history for day in days)
+    needs_history = any(day.needs_history and day.new for day in days)
     if needs_history and since(connection):
         return None
     parcels = list(_parcels(day for day in days if day.new or needs_history))
@@ -105,9 +105,9 @@ def _days(connection: Connection, records: dict[str, Record]) -> list[Parcel]:
             day.days = [record.day]
             day.texts.append((place, record.text))
             day.size += len(record.text.encode())
+            day.needs_history |= connection.service.needs_history(record.text)
             if is_new:
                 day.new[key] = content
-                day.needs_history |= connection.service.needs_history(record.text)
     return [days[day] for day in sorted(days)]
 
 

@@ -2,4 +2,4 @@
 
 # Raise it when the same stored rows would give other trades, or when a column of a derived table changes.
 # After an upgrade, every book that was built under another version is rebuilt from its rows.
-VERSION = "5"
+VERSION = "6"

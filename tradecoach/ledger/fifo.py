@@ -8,7 +8,7 @@ from decimal import Decimal
 from functools import cached_property
 
 from . import assignments, cancellations, corporate_actions, deliveries, splits
-from .activity import BUY, CLOSE, FILL, SELL, Activity, Kind, in_order
+from .activity import BUY, CLOSE, FILL, PERPETUAL, SELL, Activity, Kind, in_order
 from .inventory import Inventory, MissingHistory
 from .matches import Match
 from .money import ZERO, total
@@ -124,7 +124,8 @@ class _Matcher:
     def _trade(self, fill: Activity, order: object, value: Decimal, replayed: Decimal) -> None:
         inventory, instrument, side = self._inventory, fill.instrument, fill.side
         parcel = Parcel(fill.quantity, value, fill.commission + fill.fees, replayed)
-        held = inventory.position(instrument, fill.position_id)
+        position_id = self._leg_of(fill) if fill.effect and fill.position_id == PERPETUAL else fill.position_id
+        held = inventory.position(instrument, position_id)
         if held is None and fill.effect == CLOSE:
             held = inventory.to_close(instrument)  # with no id, as a lot that the user supplied has none
         if held is not None and held.side != side:
@@ -135,7 +136,7 @@ class _Matcher:
         if fill.effect == CLOSE and not (parcel.quantity < fill.quantity and self._went_through_zero(fill)):
             inventory.missing.append(MissingHistory(fill, instrument, side, parcel.quantity))
             return
-        position = held or inventory.ensure_position(fill, instrument, side, fill.position_id)
+        position = held or inventory.ensure_position(fill, instrument, side, position_id)
         change = parcel.quantity if side == BUY else -parcel.quantity
         execution, trip = Execution(fill, instrument, change, fill.price, parcel.cost), self._trips.get(order)
         trip = self._trips[order] = inventory.open(
@@ -147,6 +148,13 @@ class _Matcher:
         trip.add_leg(instrument, change, -parcel.value)
         if instrument.right:
             trip.covered = inventory.cover(instrument) >= -trip.legs[instrument.key].quantity
+
+    def _leg_of(self, fill: Activity) -> str:
+        """An exchange can hold a long and a short at once. A fill that is marked as opening or closing is in one."""
+        side = -fill.side if fill.effect == CLOSE else fill.side
+        legs = {name: self._inventory.position(fill.instrument, name) for name in (PERPETUAL, f"{PERPETUAL} hedge")}
+        same = [name for name, held in legs.items() if held and held.side == side]
+        return (same or [name for name, held in legs.items() if held is None] or [PERPETUAL])[0]
 
     def _went_through_zero(self, fill: Activity) -> bool:
         """A whole fill can be marked as closing even where it reverses the position, as at thinkorswim.

@@ -20,7 +20,7 @@ def fetch(client: Client, since: date | None, position: Position) -> Page:
         number = choose_account([one["id"] for one in _get(client, "")["accounts"]], client)
         account = _get(client, f"/{number}/summary")["account"]
         last = int(account["lastTransactionID"])
-        first = _first_id(client, number, since) or last
+        first = min(_first_id(client, number, since) or last, last)
         return Page([], {"account": number, "currency": account["currency"], "first": first, "last": last})
     ids = {"from": position["first"], "to": min(position["first"] + PAGE_SIZE - 1, position["last"])}
     records = [

@@ -23,15 +23,15 @@ def _trades(pair: str, exchange: Any, period: Period) -> tuple[list[Row], int | 
     start = {"fromId": period.page} if period.page else {"startTime": period.start}
     found = exchange.privateGetMyTrades({"symbol": market["id"], "limit": PAGE_SIZE, **start})
     rows = [trade_row(exchange, trade) for trade in exchange.parse_trades(found, market)]
-    _value_fees(exchange, rows, market)
+    if market["base"] != "BNB":
+        value_fees(exchange, rows, f"BNB/{market['quote']}", exchange.publicGetKlines)
     return rows, max(int(raw["id"]) for raw in found) + 1 if len(found) >= PAGE_SIZE else None
 
 
-def _value_fees(exchange: Any, rows: list[Row], market: dict[str, Any]) -> None:
-    """A fee in BNB is worth its price at the start of that day, where BNB is listed in the pair's quote."""
-    symbol = f"BNB/{market['quote']}"
+def value_fees(exchange: Any, rows: list[Row], symbol: str, ask_for_bars: Any) -> None:
+    """A fee in BNB is worth the price of that symbol, if it is listed, at the start of the fee's day."""
     fees = [(row["datetime"][:10], fee) for row in rows for fee in row["fees"] if fee["currency"] == "BNB"]
-    if market["base"] == "BNB" or symbol not in exchange.markets:
+    if symbol not in exchange.markets:
         return
     prices: dict[str, str | None] = {}
     for day, fee in sorted(fees, key=lambda one: one[0]):
@@ -39,7 +39,7 @@ def _value_fees(exchange: Any, rows: list[Row], market: dict[str, Any]) -> None:
             start = exchange.parse8601(f"{day}T00:00:00Z")
             query = {"symbol": exchange.markets[symbol]["id"], "interval": "1d", "startTime": start, "limit": 1000}
             prices |= {exchange.iso8601(start + ahead * DAY)[:10]: None for ahead in range(1000)}
-            prices |= {exchange.iso8601(int(bar[0]))[:10]: bar[1] for bar in exchange.publicGetKlines(query)}
+            prices |= {exchange.iso8601(int(bar[0]))[:10]: bar[1] for bar in ask_for_bars(query)}
         fee["price"] = prices[day]
 
 
@@ -67,7 +67,7 @@ def _feeds(credentials: dict[str, str]) -> list[Feed]:
 BROKER = Broker(
     "binance",
     "Binance",
-    "Spot trades in the pairs that you name. Futures, Convert and Binance.US need an upload.",
+    "Spot trades in the pairs that you name. Convert and Binance.US need an upload.",
     [
         "In Binance open Account, then API Management, and create a system-generated key.",
         "Leave only “Enable Reading” ticked.",

@@ -8,9 +8,12 @@ from typing import Any
 from tradecoach.statements.values.pair_names import coin_pair
 
 from ..base import Broker, Credential, json_list
-from .feeds import Exchange, Feed, Period, Row, cash_row, needs_history, trade_row
+from .feeds import Exchange, Feed, Period, Row, cash_row, needs_history, trade_row, unread_row
 
 DAYS_KEPT = 728  # two years, less the time that a sync takes
+
+_FORCED_CLOSES = ("AdlTrade", "BustTrade", "Delivery")
+_TRADES = ("Trade", "BlockTrade", "MovePosition", "FutureSpread", *_FORCED_CLOSES)
 
 
 def _executions(category: str, exchange: Any, period: Period) -> tuple[list[Row], str | None]:
@@ -26,9 +29,14 @@ def _row(exchange: Any, raw: dict[str, Any], category: str) -> Row:
     if raw["execType"] == "Funding":
         paid = f"{-Decimal(raw['execFee']):f}"
         return cash_row("funding", trade["id"], trade["datetime"], market["quote"], paid) | {"base": market["base"]}
+    if raw["execType"] not in _TRADES:
+        return unread_row(trade["id"], trade["datetime"], raw["symbol"], f"Its type is {raw['execType']}.")
     row = trade_row(exchange, trade, market)
+    if market["contract"]:
+        row["closed"] = raw["execQty"] if raw["execType"] in _FORCED_CLOSES else raw.get("closedSize")
     if raw.get("feeCurrency"):
-        row["fees"] = [{"cost": raw["execFee"], "currency": raw["feeCurrency"]}]
+        is_spot_leg = raw["execType"] == "FutureSpread" and market["spot"]
+        row["fees"] = [{"cost": raw["execFeeV2" if is_spot_leg else "execFee"], "currency": raw["feeCurrency"]}]
     return row
 
 

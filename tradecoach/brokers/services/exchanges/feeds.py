@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
+from tradecoach.ledger.activity import PERPETUAL
 from tradecoach.statements.values.pair_names import FIAT, STABLECOINS
 
 from ...client import GARBLED, Client
@@ -56,16 +57,17 @@ class Exchange:
             return Page(records, at | {"page": None, "start": end + 1})
         if at["feed"] + 1 < len(feeds):
             return Page(records, at | {"page": None, "start": first, "feed": at["feed"] + 1})
-        return Page(records, None, "" if since else self.note)
+        return Page(records, None, "" if since == first_day else self.note)
 
     def _record(self, row: Row) -> Record:
-        name = f"{row['type']} {row.get('base')} {row.get('quote')} {row['id']}"
+        name = " ".join(str(row.get(part)) for part in ("type", "base", "term", "quote", "side", "id"))
         return json_record(name, date.fromisoformat(row["datetime"][:10]), row | {"ccxt": self.title})
 
     def _read(self, client: Client, feed: Feed, period: Period) -> tuple[list[Row], Any]:
         ccxt, keys = import_module("ccxt"), client.credentials
         try:
-            exchange = _through(client, self, apiKey=keys["api_key"], secret=keys["secret"], number=str)
+            signing = {"apiKey": keys["api_key"], "secret": keys["secret"], "password": keys.get("passphrase")}
+            exchange = _through(client, self, **signing, number=str)
             exchange.set_markets_from_exchange(_markets(self, client.base, client.allowed, date.today()))
             return feed.read(exchange, period)
         except ccxt.AuthenticationError:
@@ -121,15 +123,26 @@ def trade_row(exchange: Any, trade: dict[str, Any], market: dict[str, Any] | Non
     row |= {"type": "trade", "base": base, "quote": quote}
     row["fees"] = [{"cost": str(fee["cost"]), "currency": fee["currency"]} for fee in trade["fees"] if fee["cost"]]
     if market and market["contract"]:
-        row |= {"contractSize": str(market["contractSize"]), "position": "perpetual"}
+        row |= {"contractSize": str(market["contractSize"]), "position": PERPETUAL}
         row["term"] = exchange.yymmdd(market["expiry"]) if market["expiry"] else ""
     return row
 
 
+def closing_terms(row: Row, position_side: str, profit: str) -> Row:
+    """In hedge mode a fill names the long or the short that it is in. Otherwise only its profit shows a close."""
+    closes_by = {"long": "sell", "short": "buy"}.get(position_side.lower())
+    return {"closed": row["amount"] if row["side"] == closes_by else "0"} if closes_by else {"profit": profit}
+
+
 def cash_row(kind: str, name: object, when: str, coin: str, amount: str, fee: str | None = None) -> Row:
-    """`kind` is deposit, withdrawal or funding. The amount is negative when it leaves, and the fee is on top."""
+    """`kind` is deposit, withdrawal, funding or fee. The amount is negative when it leaves, and `fee` is on top."""
     row = {"type": kind, "id": str(name), "datetime": when, "currency": coin, "amount": amount, "fee": fee}
     return row | {"type": "coins out"} if kind == "withdrawal" and coin not in (*FIAT, *STABLECOINS) else row
+
+
+def unread_row(name: object, when: str, symbol: str, reason: str) -> Row:
+    """It holds its import for review, so that nothing is left out unseen."""
+    return {"type": "unread", "id": str(name), "datetime": when, "symbol": symbol, "reason": reason}
 
 
 def needs_history(text: str) -> bool:

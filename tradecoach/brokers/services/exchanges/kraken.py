@@ -18,7 +18,8 @@ def _trades(exchange: Any, period: Period) -> tuple[list[Row], int | None]:
     for trade in exchange.parse_trades(found):
         closes = "closing" in trade["info"].get("misc", "")
         on_margin = closes or Decimal(trade["info"].get("margin", 0))
-        rows.append(trade_row(exchange, trade) | ({"position": "margin", "closes": closes} if on_margin else {}))
+        margin = {"position": "margin", "closed": trade["amount"] if closes else None}
+        rows.append(trade_row(exchange, trade) | (margin if on_margin else {}))
     return rows, following
 
 

@@ -6,13 +6,12 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import islice
 
-from tradecoach.ledger.activity import CLOSE, Activity
+from tradecoach.ledger.activity import CLOSE, PERPETUAL, Activity
 from tradecoach.ledger.money import CENT, ZERO
 
 from ...claims import Realized
 from ...collector import Collector
 
-POSITION = "perpetual"  # keeps them apart from the coins owned
 _MAX_LOOKAHEAD = 200  # fills
 
 
@@ -40,7 +39,7 @@ def follow(profits: dict[Activity, Decimal], collector: Collector) -> None:
         key = fill.instrument.key
         coming[key].popleft()
         held = positions.setdefault(key, _Held())
-        fill.position_id, left = POSITION, fill.quantity
+        fill.position_id, left = PERPETUAL, fill.quantity
         if key in hedged:
             _net(fill, profit, hedged[key])
             if not any(hedged[key].values()):
@@ -69,7 +68,7 @@ def follow(profits: dict[Activity, Decimal], collector: Collector) -> None:
         elif profit:
             fill.effect, left = CLOSE, ZERO
             if held.quantity:  # it must not add to what is held, nor close it
-                fill.position_id = f"earlier {POSITION}"
+                fill.position_id = f"earlier {PERPETUAL}"
         if left:
             held.price = (held.price * held.quantity + fill.price * left) / (held.quantity + left)
             held.side, held.quantity = fill.side, held.quantity + left
@@ -105,7 +104,7 @@ def _net(fill: Activity, profit: Decimal, sides: dict[int, Decimal]) -> None:
     elif sides[-fill.side]:
         sides[-fill.side] = max(sides[-fill.side] - fill.quantity, ZERO)
     else:
-        fill.effect, fill.position_id = CLOSE, f"earlier {POSITION}"
+        fill.effect, fill.position_id = CLOSE, f"earlier {PERPETUAL}"
 
 
 _UNEXPLAINED = (

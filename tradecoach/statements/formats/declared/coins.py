@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 
+from tradecoach.ledger import activity
 from tradecoach.ledger.activity import Activity
 from tradecoach.ledger.cash import CashKind
 from tradecoach.ledger.money import total
@@ -19,7 +20,7 @@ from . import cash
 from .base import Declared, moment_of, unknown_kind
 from .words import Meaning, Side
 
-SPOT, PERPETUAL = "spot", "perpetual"
+SPOT, PERPETUAL = "spot", activity.PERPETUAL
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -82,7 +83,7 @@ class Coins(Declared):
         fill = wallet.add(trade, order_id=identifier(row["order_id"]), owned=owned)
         if fill is None or owned:
             return None
-        fill.position_id, fill.effect = perpetuals.POSITION, side.effect
+        fill.position_id, fill.effect = PERPETUAL, side.effect
         return fill
 
     def _swap(self, rows: list[Row], collector: Collector) -> Trade:
