@@ -5,25 +5,9 @@ from decimal import Decimal
 
 import pytest
 
-from tests.support.histories import text
 from tests.support.samples import realized
-from tradecoach.statements import Options, Question, reader, reconciliation
-from tradecoach.statements.files.decoding import decode
-from tradecoach.statements.files.table import tables
-from tradecoach.statements.mapping import choosing
-from tradecoach.statements.mapping.sheet import UnmappedTable
-
-
-def infer(table, **options):
-    """No format is asked whether it knows the table."""
-    return reader.read_mapped(*choosing.likeliest(list(tables(decode(text(table))))), Options(**options))
-
-
-def asked(table, **options):
-    with pytest.raises(UnmappedTable) as question:
-        infer(table, **options)
-    return question.value
-
+from tests.support.tables import asked, infer
+from tradecoach.statements import Question, reconciliation
 
 PROVEN = {
     "options in a description": (
@@ -74,7 +58,7 @@ PROVEN = {
         19/02/2025 08:00:00,ETH,Open Long,2700,0.2,540,0.18,-0.18
         19/02/2025 12:00:00,ETH,Close Long,2680,0.2,536,0.19,-4.19
         """,
-        {"SOL": "9.77", "ETH": "-4.37"},
+        {"SOLUSD": "9.77", "ETHUSD": "-4.37"},
     ),
     "French": (
         "Date d'opération;Valeur;Sens;Quantité;Cours;Courtage;Montant net\n"
@@ -139,6 +123,50 @@ PROVEN = {
     "amounts that are positive when paid": (
         "Date,Ticker,Action,Qty,Price,Fee,Amount\n2024-03-01,KO,Buy,10,60,1,601\n2024-03-04,KO,Sell,10,61,1,-609",
         {"KO": "8.00"},
+    ),
+    "money out and money in, and no side": (
+        """
+        Date,Symbol,Quantity,Price,Description,Debit,Credit,Balance
+        14/03/2024,ACM,10,£60.50,10 ACME PLC,£606.50,n/a,£393.50
+        15/03/2024,ACM,10,£62.25,10 ACME PLC,n/a,£621.00,"£1,014.50"
+        """,
+        {"ACM": "14.50"},
+    ),
+    "a name in the description, and a side in the amount's sign": (
+        """
+        Trade date,Description,Unit cost (p),Quantity,Value (£)
+        13/03/2024,Management Fee,n/a,n/a,-2.00
+        14/03/2024,Acme plc Ord 25p 1000 @ 60.5,60.50,1000,-606.50
+        15/03/2024,Acme plc Ord 25p 1000 @ 62.25,62.25,1000,621.00
+        """,
+        {"ACME PLC ORD 25P": "14.50"},
+    ),
+    "a deposit that shows which sign is money paid": (
+        "Date,Ticker,Details,Qty,Price,Amount\n2024-03-01,,Deposit,,,900\n2024-03-01,KO,,10,60,-600\n"
+        "2024-03-04,KO,,10,61,610",
+        {"KO": "10.00"},
+    ),
+    "initials": (
+        "Data;Titolo;Segno;Quantita;Prezzo;Controvalore\n14/03/2024;ENI;A;10;60,5;605\n15/03/2024;ENI;V;10;62;620",
+        {"ENI": "15.00"},
+    ),
+    "unknown words that the costs explain, without signs": (
+        "Date,Ticker,Action,Qty,Price,Fee,Amount\n2024-03-01,KO,in,10,60,1,601\n2024-03-04,KO,out,10,61,1,609",
+        {"KO": "8.00"},
+    ),
+    "one fee in two currencies": (
+        "Date,Ticker,Side,Qty,Price,Fee USD,Fee EUR,Value\n2024-03-01,KO,Buy,10,60,1,0.9,600\n"
+        "2024-03-04,KO,Sell,10,61,1,0.9,610",
+        {"KO": "8.00"},
+    ),
+    "foreign trades at no stated rate": (
+        """
+        Date,Ticker,Side,Qty,Price,Currency,Commission,Net Amount
+        2024-03-01,ACM,Buy,10,60,SEK,1,-601
+        2024-03-01,KO,Buy,10,60,USD,9,-6009
+        2024-03-04,KO,Sell,10,60,USD,9,6291
+        """,
+        {"KO": "282.00"},
     ),
     "a total of the costs beside its parts": (
         "Date,Ticker,Action,Qty,Price,Broker fee,Tax,All costs,Net\n2024-03-01,KO,Buy,10,60,1,3,4,604\n"
@@ -359,10 +387,11 @@ def test_an_options_expiry_closes_it_and_its_assignment_is_a_problem():
     assert [problem.line for problem in infer(f"{sold}Assigned (Cash),1,,").problems] == [3]
 
 
-def test_a_total_less_its_fee_is_no_fee_and_a_percentage_is_asked_about():
+def test_a_total_less_its_fee_is_no_fee_and_a_percentage_is_one():
     header, row = "Date,Market,Type,Price,Amount,Total,Total Less Fee", "2024-03-01,LTC/USD,Sell,50,2,100,99.90"
     assert infer(f"{header}\n{row}").fills[0].cost == Decimal("0.10")
-    assert "“Fee”" in str(asked("Date,Market,Type,Price,Amount,Total,Fee\n2024-03-01,LTC/USD,Sell,50,2,100,0.1%"))
+    fill = infer("Date,Market,Type,Price,Amount,Total,Fee\n2024-03-01,LTC/USD,Sell,50,2,100,0.1%").fills[0]
+    assert fill.cost == Decimal("0.10")
 
 
 def test_a_short_total_in_a_coin_does_not_change_the_price():
@@ -372,7 +401,7 @@ def test_a_short_total_in_a_coin_does_not_change_the_price():
 
 def test_a_coin_beside_its_quantity_is_the_symbol():
     fill = infer("Datetime,Amount,Value,Rate,Sub Type\n2024-03-01,0.5 ETH,1500 EUR,3000 EUR,Buy").fills[0]
-    assert (fill.instrument.symbol, fill.instrument.currency, fill.price) == ("ETH", "EUR", 3000)
+    assert (fill.instrument.symbol, fill.instrument.currency, fill.price) == ("ETHEUR", "EUR", 3000)
 
 
 def test_an_unknown_word_without_a_price_is_a_problem_and_no_question():
@@ -396,3 +425,42 @@ def test_the_best_exit_is_not_the_exit():
 def test_a_total_under_two_trades_does_not_hide_the_dates():
     rows = "2024-03-01,KO,Buy,10,60,-600\n2024-03-04,KO,Sell,10,61,610\nTotal,,,20,121,10"
     assert realized(infer(f"Date,Ticker,Side,Qty,Price,Net\n{rows}")) == {"KO": "10.00"}
+
+
+def test_an_amount_before_costs_gives_the_price_and_the_net_one_the_costs():
+    fill = infer("Date,Type,Symbol,Shares,Principal Amount,Net Amount\n2024-03-01,Buy,KO,10,-600,-607").fills[0]
+    assert (fill.price, fill.cost) == (60, 7)
+
+
+def test_without_a_price_a_balance_shows_whether_the_amount_is_after_costs():
+    header, rows = "Date,Type,Symbol,Shares,Amount,Fee", ["2024-03-01,Buy,KO,10,-600,1", "2024-03-04,Sell,KO,10,610,1"]
+    assert asked("\n".join([header, *rows])).fields == ("price", "amount")
+    for balance, result in ((1009, "8.00"), (1010, "10.00")):
+        assert realized(infer(f"{header},Balance\n{rows[0]},400\n{rows[1]},{balance}")) == {"KO": result}
+
+
+def test_the_day_of_the_trade_comes_before_the_day_it_was_booked():
+    fill = infer("Buchungstag;Geschäftstag;Stück;Symbol;Kurs\n18.03.2024;14.03.2024;-10;KO;60,50").fills[0]
+    assert fill.day.day == 14
+
+
+def test_the_currency_in_the_prices_header_overrules_the_assets():
+    fill = infer("Date,Type,Ticker,Shares,Asset Currency,Price in CHF\n2024-03-01,Buy,KO,10,USD,55").fills[0]
+    assert fill.instrument.currency == "CHF"
+
+
+def test_units_of_a_currency_are_never_lots():
+    assert infer("Date,Instrument,Direction,Units,Price\n2024-03-01,EUR/USD,Buy,50,1.08").fills[0].quantity == 50
+
+
+def test_a_partly_filled_order_counts_if_no_other_row_has_its_id():
+    table = "Date,Order ID,Ticker,Side,Filled Qty,Price,Status\n2024-03-01,a1,KO,Buy,4,60,Partially Filled\n"
+    assert [fill.quantity for fill in infer(table).fills] == [4]
+    assert [one.line for one in infer(f"{table}2024-03-01,a1,KO,Buy,10,60,Filled").problems] == [2]
+
+
+def test_a_list_of_gains_that_calls_each_row_a_sale_has_long_trades():
+    table = (
+        "Security,Trans type,Qty,Open date,Adj cost,Close date,Adj proceeds\nKO,Sell,10,2024-03-01,600,2024-03-04,610"
+    )
+    assert realized(infer(table)) == {"KO": "10.00"}

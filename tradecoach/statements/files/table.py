@@ -18,7 +18,7 @@ HEAD_ROWS = 60
 HEAD_CHARACTERS = 200_000
 _MAX_CELL_LENGTH = csv.field_size_limit()
 _SPACES = "".join(filter(str.isspace, map(chr, range(0x3001)))).replace("\n", "")  # what `str.strip` removes
-_MISALIGNED = "The row has more cells than the header, so its columns cannot be trusted."
+MISALIGNED = "The row has more cells than the header, so its columns cannot be trusted."
 
 CUT_SHORT = "The file is truncated: {}. Download or export it again."
 
@@ -200,7 +200,7 @@ class Columns:
             if len(cells) == width:
                 return pick(cells + blank)
             if any(cells[width:]):
-                raise RowError(_MISALIGNED)
+                raise RowError(MISALIGNED)
             return pick(cells + blanks)
 
         return picked
@@ -218,4 +218,4 @@ class Row(dict[str, str]):
 
     def check_alignment(self) -> None:
         if self.overflows:
-            raise RowError(_MISALIGNED)
+            raise RowError(MISALIGNED)

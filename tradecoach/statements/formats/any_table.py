@@ -10,18 +10,19 @@ from tradecoach.ledger.instruments import Asset
 from tradecoach.ledger.money import ONE, ZERO
 
 from ..collector import LARGEST_AMOUNT, Collector, Format, activity
-from ..files.table import Columns, Line, Table, column_name
-from ..mapping import amounts, headers, lots, orders, results, rows, sections, sizes, titles
+from ..files.table import MISALIGNED, Columns, Line, Table, column_name
+from ..mapping import amounts, headers, lots, orders, results, rows, sections, sizes, swaps, titles
 from ..mapping.cells import Mender, written
 from ..mapping.money import Money
 from ..mapping.other_rows import OtherRows
 from ..mapping.reading import Reading
-from ..mapping.words import FIELDS, SKIP, expires
-from ..model import Mapped, RowError, quoted
+from ..mapping.words import SKIP, expires
+from ..model import ColumnMap, Mapped, RowError, quoted
 from ..sheet import Sheet
 from ..values import currency_marks
 from ..values.sentences import option_in
 from . import own_csv
+from .crypto.mapped import Swaps, value_other_coins
 from .flat import records
 from .prices import is_marked, price_of
 
@@ -38,21 +39,54 @@ def read_mapped(table: Table, sheet: Sheet, reading: Reading, collector: Collect
     mapping, places = reading.mapping, reading.mapping["columns"]
     header = next((line for line in table.head if line.number == sheet.header_line), Line(0, sheet.names))
     columns = Columns(header.cells)
-    columns.positions = dict(places)
     lines: Iterable[Line] = records(table, header, columns, collector)
     heading = sheet.names[places["quantity"]] if "quantity" in places else ""
     filled_column = places["quantity"] if orders.counts_executed(heading) else None
     if "status" not in places:
         lines = titles.executed(table, header, lines, collector, filled_column)
-    picked = _picked(sections.first(lines, sheet, collector), columns, collector)
+    picked = _picked(
+        sections.first(lines, sheet, collector), columns.width, rows.Picker(sheet, places, collector.numbers), collector
+    )
     if filled_column is not None:
         picked = orders.settle(picked, sheet, mapping["words"].get("status", {}), collector)
     if "balance" in places and "amount" not in places:
         changes = amounts.changes(table.below(header), places["balance"], reading.balance_step, collector.numbers)
         picked = ((line, cells | {"amount": written(changes.get(line.number, ZERO))}) for line, cells in picked)
+    mender = Mender(sheet, mapping, collector)
     money = Money(sheet, reading, collector)
-    others = OtherRows(collector, is_signed="amount" not in places or sheet.negative[places["amount"]])
-    trades: Iterable[orders.Picked] = _trades(picked, sheet, reading, money, others, collector)
+    is_signed = "amount" not in places or sheet.negative[places["amount"]] or swaps.are_listed(places)
+    others = OtherRows(collector, is_signed=is_signed)
+    picked = _executed(picked, mapping, mender, collector)
+    whole = []
+    if "change" in places:
+        Swaps(money, others, collector, is_net=reading.is_net).read_ledger(
+            picked, has_signs=sheet.negative[places["change"]]
+        )
+    elif "received" in places:
+        Swaps(money, others, collector, is_net=reading.is_net).read_exchanges(picked)
+    else:
+        trades = _trades(picked, sheet, reading, mender, money, others, collector)
+        whole = _add_fills(trades, table, sheet, mapping, money, others, collector)
+    others.finish()
+    _say_what_was_read(sheet, reading, collector)
+    cash = [abs(claim.stated - claim.computed) <= claim.tolerance for claim in collector.statement.claims.cash]
+    agreed, compared = results.point_out(whole, collector) if whole else (sum(cash), len(cash))
+    against = "P&L" if whole else "balances" if "balance" in places and "amount" not in places else "amounts"
+    collector.statement.mapped = Mapped(sheet, mapping, agreed, compared, against)
+
+
+def _add_fills(
+    trades: Iterable[orders.Picked],
+    table: Table,
+    sheet: Sheet,
+    mapping: ColumnMap,
+    money: Money,
+    others: OtherRows,
+    collector: Collector,
+) -> list[tuple[Activity, Activity, str]]:
+    """Gives each whole trade's entry, exit and stated P&L."""
+    places = mapping["columns"]
+    heading = sheet.names[places["quantity"]] if "quantity" in places else ""
     proven: dict[int, Decimal] = {}
     if "pnl" in places and "exit_price" in places:
         trades = list(trades)
@@ -81,14 +115,10 @@ def read_mapped(table: Table, sheet: Sheet, reading: Reading, collector: Collect
                 whole.append((fills[0], fills[1], cells["pnl"]))
             elif cells["pnl"] and "exit_price" not in places and (stated := money.figure(cells["pnl"])) is not None:
                 closes.append((fills[0], stated))
-    others.finish()
+    value_other_coins(money.in_other_coins, collector)
     if closes:
         results.claim_closes(closes, sheet.names[places["pnl"]], collector)
-    _say_what_was_read(sheet, reading, collector)
-    cash = [abs(claim.stated - claim.computed) <= claim.tolerance for claim in collector.statement.claims.cash]
-    agreed, compared = results.point_out(whole, collector) if whole else (sum(cash), len(cash))
-    against = "P&L" if whole else "amounts" if "amount" in places else "balances"
-    collector.statement.mapped = Mapped(sheet, mapping, agreed, compared, against)
+    return whole
 
 
 def _say_what_was_read(sheet: Sheet, reading: Reading, collector: Collector) -> None:
@@ -102,17 +132,31 @@ def _say_what_was_read(sheet: Sheet, reading: Reading, collector: Collector) -> 
         collector.notice(f"These columns were not read: {', '.join(map(quoted, unread[:10]))}.")
 
 
-def _picked(lines: Iterable[Line], columns: Columns, collector: Collector) -> Iterator[orders.Picked]:
-    pick = columns.picker(*FIELDS)
+def _picked(lines: Iterable[Line], width: int, pick: rows.Picker, collector: Collector) -> Iterator[orders.Picked]:
     for line in lines:
         with collector.reading(line.number):
-            yield line, dict(zip(FIELDS, pick(line), strict=True))
+            if any(line.cells[width:]):
+                raise RowError(MISALIGNED)
+            yield line, pick(line)
+
+
+def _executed(
+    picked: Iterable[orders.Picked], mapping: ColumnMap, mender: Mender, collector: Collector
+) -> Iterator[orders.Picked]:
+    for line, cells in picked:
+        if cells["status"] and rows.said("status", cells["status"], mapping) == SKIP:
+            collector.ignore(line.number, f"Its status is {quoted(cells['status'])}, so it is not an execution.")
+        else:
+            if swaps.are_listed(mapping["columns"]):
+                mender.tidy(cells)
+            yield line, cells
 
 
 def _trades(
     picked: Iterable[orders.Picked],
     sheet: Sheet,
     reading: Reading,
+    mender: Mender,
     money: Money,
     others: OtherRows,
     collector: Collector,
@@ -120,16 +164,10 @@ def _trades(
     """The rows that are trades, in the words of our own CSV."""
     usual_side = "buy" if headers.lists_purchases(sheet, reading.mapping) else ""
     has_totals = headers.lists_totals(sheet, reading.mapping)
-    mender = Mender(sheet, reading.mapping, collector)
     for line, cells in picked:
         with collector.reading(line.number):
-            status = cells["status"]
-            is_executed = rows.said("status", status, reading.mapping) if status else "count"
-            if is_executed == SKIP:
-                collector.ignore(line.number, f"Its status is {quoted(status)}, so it is not an execution.")
-                continue
-            side = rows.complete(cells, reading.mapping, collector.numbers)
-            if side != SKIP and not is_executed:
+            side, status = rows.complete(cells, reading.mapping, collector.numbers), cells["status"]
+            if side != SKIP and status and not rows.said("status", status, reading.mapping):
                 raise RowError(f"The status {quoted(status)} does not say whether the order was executed.")
             if (
                 not (side or cells["event"])
@@ -150,6 +188,8 @@ def _trades(
             money.prepare(line, cells)
             if not cells["event"]:
                 cells["side"] = side or cells["side"] or _side_by_sign(cells, reading, collector) or usual_side
+            if reading.account_currency and "rate" not in reading.mapping["columns"]:
+                money.find_rate(cells)
             yield line, cells
 
 
@@ -210,7 +250,7 @@ def _sized(
     fills = _activities(line, cells, collector)
     for fill in fills:
         if not cells["multiplier"]:
-            lots.count(fill, collector, in_lots=unit == "lots")
+            lots.count(fill, collector, unit)
         sizes.check(fill, cells, collector, in_contracts=unit == "contracts")
         if is_option:
             fill.instrument = sizes.as_option(fill.instrument)

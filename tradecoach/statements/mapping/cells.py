@@ -3,6 +3,7 @@
 import re
 from datetime import UTC, datetime, time
 from decimal import Decimal
+from functools import lru_cache
 from zoneinfo import ZoneInfo, available_timezones
 
 from tradecoach.ledger.currencies import NATIONAL
@@ -17,7 +18,6 @@ from ..values.future_names import future_name
 from ..values.times import from_serial
 from ..values.zone_names import zone_in
 
-RIGHTS = {"c": "C", "call": "C", "p": "P", "put": "P"}
 ASSETS = {
     **{column_name(asset) + ending: asset.value for asset in Asset for ending in ("", "s")},
     **dict.fromkeys(["stock", "stocks", "stk", "equity", "equities", "etf", "fund", "mutualfund"], "share"),
@@ -97,7 +97,7 @@ class Mender:
             raise RowError(f"The row prices {quoted(cells['symbol'])} in itself. Its currency should be the price's.")
 
     def _option(self, cells: dict[str, str]) -> None:
-        if right := RIGHTS.get(column_name(cells["right"])):
+        if right := right_in(cells["right"]):
             if not re.search(r"\d{6}[CP]\d", cells["symbol"].upper()):
                 expiry = self._collector.times.day(cells["expiry"])
                 strike = self._collector.numbers.required(cells["strike"], "strike")
@@ -126,6 +126,13 @@ def _currencies_named(sheet: Sheet, places: dict[str, int], collector: Collector
     return named & NATIONAL
 
 
+def right_in(cell: str) -> str:
+    """C or P, from `Put`, `European Call` or India's `CE`."""
+    found = re.fullmatch(r"(?:european|american)?(c|p|call|put)(?:e|options?)?", column_name(cell))
+    return found[1][0].upper() if found else ""
+
+
+@lru_cache(maxsize=4096)
 def usual_time(cell: str) -> str:
     """In a spelling that `Times` reads."""
     if found := _UNIX_TIME.fullmatch(cell):

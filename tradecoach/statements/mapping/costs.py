@@ -8,7 +8,7 @@ from tradecoach.ledger.activity import SELL
 from tradecoach.ledger.money import ZERO, total
 
 from ..files.table import column_name
-from . import headers
+from . import coins, headers
 from .guess import Guess
 from .reading import Signs
 from .search import Costs, Figures
@@ -16,6 +16,8 @@ from .search import Costs, Figures
 _HIGHEST_DUTY = Decimal("0.015")  # of a sale's value
 _REBATES = re.compile("ecn|routing|liquidity")
 _TOTAL = re.compile("total|gesamt|totaal|kokonais", re.IGNORECASE)
+_PERCENT = re.compile(r"[\d.,]+ ?%")
+_MEASURES = {"amount", "quantity", "value", "in", "local", "fiat", "crypto"}
 _COMMISSION = re.compile("comm|provision|comis|courtage|brokerage", re.IGNORECASE)
 
 
@@ -23,7 +25,7 @@ def find(guess: Guess, values: Sequence[Decimal]) -> Costs:
     """`values` are the likely values of the sample's trades."""
     sample, names = guess.sample, guess.names
     chosen = [guess.columns[name] for name in ("commission", "fees") if name in guess.columns]
-    free = guess.free(lambda at: headers.role(names[at]) in ("cost", "swap", ""))
+    free = guess.free(lambda at: headers.role(names[at]) in ("cost", "swap", "") and not headers.names_unit(names[at]))
     figures = {at: sample.figures(at) for at in (*chosen, *free) if at in chosen or sample.could_be_numbers(at)}
     named = [at for at in figures if at in free and headers.role(names[at]) and not _are_values(figures[at], values)]
     parts = [at for at in named if not _TOTAL.search(names[at])]
@@ -36,7 +38,11 @@ def find(guess: Guess, values: Sequence[Decimal]) -> Costs:
         signs |= dict.fromkeys(unclear, clear[0])
     charges = [sign for at, sign in signs.items() if any(figures[at]) and not _REBATES.match(column_name(names[at]))]
     for at in named:
-        repeated = any(figures[at] == figures[other] for other in signs if other < at or other in chosen)
+        repeated = any(
+            figures[at] == figures[other] or _is_converted(names[at], names[other], figures[at], figures[other])
+            for other in signs
+            if other < at or other in chosen
+        )
         if headers.role(names[at]) == "swap":  # a credit when positive
             signs[at] = -1
         elif _REBATES.match(column_name(names[at])) and charges:  # signed like the other charges
@@ -50,6 +56,9 @@ def name_fields(guess: Guess, signs: Signs) -> None:
     """The first commission and the first fee get their fields. The other columns are added to the fees."""
     for at in guess.free(lambda at: at in signs and headers.role(guess.names[at]) != "swap"):
         guess.take("commission" if _COMMISSION.search(guess.names[at]) else "fees", [at])
+    if not signs:
+        named = guess.free(lambda at: re.search("fee|commission", guess.names[at].lower()))
+        guess.take("fee_percent", (at for at in named if guess.sample.holds(at, _PERCENT.fullmatch)))
 
 
 def taxes_on_gains(guess: Guess, signs: Signs, sides: Sequence[int], values: Sequence[Decimal]) -> list[int]:
@@ -63,6 +72,12 @@ def taxes_on_gains(guess: Guess, signs: Signs, sides: Sequence[int], values: Seq
 
     said = {at: headers.taxes_gains(guess.names[at]) for at in signs}
     return [at for at in signs if said[at] or (said[at] is None and any(is_large(at, row) for row in sales))]
+
+
+def _is_converted(header: str, other: str, figures: Figures, others: Figures) -> bool:
+    """Whether a column is another in a second currency, as Fee (EUR) is beside Fee."""
+    words = [set(coins.without_unit(name).split()) - _MEASURES for name in (header, other)]
+    return header != other and words[0] == words[1] and all(b for a, b in zip(figures, others, strict=True) if a)
 
 
 def _is_tax_with_refunds(header: str, figures: Figures) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from ..values.pair_names import coin_pair
-from . import headers
+from . import coins, headers
 from .guess import Guess
 
 _FIELDS = ("currency", "amount_currency", "fee_currency")
@@ -17,8 +17,12 @@ def find(guess: Guess, costs: Collection[int]) -> None:
     owners |= {
         columns[field]: own for field, own in zip(("price", "amount"), _FIELDS, strict=False) if field in columns
     }
-    codes = guess.free(lambda at: sample.holds_codes(at) and not re.search("pair|dividend", names[at].lower()))
+    codes = guess.free(
+        lambda at: sample.holds_codes(at) and not re.search("pair|dividend|^(konto|account)$", names[at].lower())
+    )
     found = [at for at in codes if guess.is_currency(at) or headers.currency_field(names[at]) is not None]
+    if "coin" in columns:
+        found += [at for at in codes if at not in found and sample.holds(at, coins.is_money)]
     unowned = []
     for at in found:
         field = headers.currency_field(names[at])
@@ -43,6 +47,7 @@ def find(guess: Guess, costs: Collection[int]) -> None:
 def _names_what_is_traded(guess: Guess, at: int) -> bool:
     """As BTC does beside BTC/USD."""
     if (place := guess.columns.get("symbol")) is None:
-        return False
+        place = guess.columns.get("coin")
+        return place is not None and all(line.cells[at] == line.cells[place] for line in guess.sample.lines)
     pairs = ((coin_pair(line.cells[place].upper()), line.cells[at].upper()) for line in guess.sample.lines)
     return any(pair and pair.base == code for pair, code in pairs)

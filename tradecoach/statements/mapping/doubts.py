@@ -8,14 +8,15 @@ from tradecoach.ledger.activity import SELL
 from ..files.table import column_name
 from ..model import ColumnMap, quoted
 from ..sheet import Sheet
-from . import headers, rows
-from .guess import EXCHANGE, OPTION, is_side
+from . import coins, headers, swaps
+from .guess import OPTION, is_side
 from .inference import Inference
+from .search import Figures
+from .swaps import EXCHANGE
 from .words import FIELDS, SKIP, is_weighty, meaning
 
 _DERIVATIVE = re.compile(r"(call|put|option|future|fut|opt|fop)s?")
 _HARMLESS = re.compile(r"^price$|limit|stop|target|current|order|close|high|low|mfe|mae|strike|tofill|feerate")
-_PERCENT = re.compile(r"[\d.,]*[1-9][\d.,]* ?%")
 _WEIGHTY_WORDS = re.compile("status|putcall|callput|transcode")
 _HELD_FOR = re.compile("days|duration|hold|held", re.IGNORECASE)
 _KIND = re.compile("type|kind|activity", re.IGNORECASE)
@@ -31,20 +32,29 @@ class Doubt(NamedTuple):
 def fault(sheet: Sheet, mapping: ColumnMap) -> Doubt | None:
     """Why a mapping cannot be used, if it cannot."""
     columns = mapping["columns"]
-    if set(EXCHANGE) & set(columns):
-        if not set(EXCHANGE) <= set(columns):
-            return Doubt("an exchange needs what was received and what was given, each with its quantity", EXCHANGE)
+    if 0 < len(set(EXCHANGE) & set(columns)) < len(EXCHANGE):
+        return Doubt("an exchange needs what was received and what was given, each with its quantity", EXCHANGE)
+    if "change" in columns and "coin" not in columns:
+        return Doubt("a ledger needs the coin or currency of each change", ("coin",))
+    if ("debit" in columns) != ("credit" in columns):
+        return Doubt("money out and money in need a column each", ("debit", "credit"))
+    if swaps.are_listed(columns):
         return None if "time" in columns else Doubt("no time column is known", ("time",))
-    in_words = "description" in columns and "quantity" not in columns
-    has_units = "quantity" in columns and any(map(rows.unit_in, sheet.cells(columns["quantity"])))
-    stand_ins = {"time": False, "symbol": "isin" in columns or in_words or has_units, "quantity": in_words}
-    stand_ins["quantity"] |= {"bought", "sold"} <= set(columns)
-    stand_ins["price"] = in_words or ("amount" in columns and "exit_price" not in columns)
+    in_words, at = "description" in columns and "quantity" not in columns, columns.get("quantity")
+    has_units = at is not None and (any(map(coins.coin_in, sheet.cells(at))) or coins.in_header(sheet.names[at]))
+    stand_ins = {
+        "time": False,
+        "symbol": has_units or {"isin", "coin", "description"} & set(columns),
+        "quantity": in_words or {"bought", "sold"} <= set(columns),
+        "price": in_words or ({"amount", "debit"} & set(columns) and "exit_price" not in columns),
+    }
     if missing := tuple(field for field, is_given in stand_ins.items() if field not in columns and not is_given):
         return Doubt(f"no {' or '.join(missing)} column is known", missing)
     signed = any(sheet.negative[columns[field]] for field in ("quantity", "amount") if field in columns)
     signed |= {"pnl", "exit_price"} <= set(columns)
-    if not ({"side", "description", "sold"} & set(columns) or signed or headers.lists_purchases(sheet, mapping)):
+    if not (
+        {"side", "description", "sold", "debit"} & set(columns) or signed or headers.lists_purchases(sheet, mapping)
+    ):
         return Doubt("no side column is known, and no negative quantity marks a sale", ("side",))
     if "exit_price" not in columns and ("exit_time" in columns or "exit_clock" in columns):
         return Doubt("an exit needs its price", ("exit_price",))
@@ -71,16 +81,28 @@ def doubt(found: Inference) -> Doubt | None:
         if sheet.words[columns[field]] or len(words) > _MAX_WORDS_NAMED:
             named = " or ".join(map(quoted, list(dict.fromkeys(words))[:_MAX_WORDS_NAMED]))
             return Doubt(f"nothing in it shows what the {field} {named} means")
+    if swaps.are_listed(columns):
+        return _fees_of_swaps(found)
     return _side_or_exit(found) or _unproven(found) or _unread(found)
+
+
+def _fees_of_swaps(found: Inference) -> Doubt | None:
+    if (
+        found.reading.knows_net
+        or "fees" in found.given["columns"]
+        or not any(map(any, map(found.sample.figures, found.reading.signs)))
+    ):
+        return None
+    return Doubt("nothing in it shows whether its fees come on top of what was given and received", ("fees",))
 
 
 def _side_or_exit(found: Inference) -> Doubt | None:
     columns, given = found.columns, found.given["columns"]
-    is_signed = found.reading.sign_of_side in ("quantity", "pnl") or "amount" in given
+    is_signed = found.reading.sign_of_side in ("quantity", "pnl") or found.reading.is_cash or "amount" in given
     if headers.lists_purchases(found.sample.sheet, found.mapping):
         if SELL in found.sides and "price" not in given:
             return Doubt("it has short trades, whose entry may be the sale", ("price", "exit_price"))
-    elif not ({"side", "received"} & set(columns) or any(found.sides) or is_signed):
+    elif not ("side" in columns or any(found.sides) or is_signed):
         return Doubt("no side column is known, and no negative quantity marks a sale", ("side",))
     is_undated = "exit_price" in columns and not {"exit_time", "exit_clock"} & set(columns)
     if is_undated and "exit_price" not in given and not _has_one_date(found):
@@ -100,8 +122,6 @@ def _has_one_date(found: Inference) -> bool:
 def _unproven(found: Inference) -> Doubt | None:
     columns, given, sample = found.columns, found.given["columns"], found.sample
     has_costs = any(any(sample.figures(at)) for at in found.reading.signs)
-    if "received" in columns and has_costs and "fees" not in given:
-        return Doubt("nothing in it shows whether its fees come on top of what was given and received", ("fees",))
     is_gross = "exit_price" in columns and headers.netness(sample.names[columns["exit_price"]]) < 0
     if has_costs and headers.lists_totals(sample.sheet, found.mapping) and not (is_gross or "exit_price" in given):
         return Doubt("nothing in it shows whether its cost and proceeds already include its fees", ("fees",))
@@ -111,30 +131,36 @@ def _unproven(found: Inference) -> Doubt | None:
     name, is_priced = quoted(sample.names[at]), "price" in columns or any(cells["price"] for cells in found.rows)
     if is_priced and any(sample.figures(at)) and not is_plain(sample.sheet, found.mapping):
         return Doubt(f"no reading of its columns comes to the amounts under {name}", ("quantity", "price", "amount"))
-    if not is_priced and has_costs and not _says_if_net(sample.names[at], is_signed=sample.sheet.negative[at]):
+    if (
+        not (is_priced or "gross" in columns)
+        and has_costs
+        and not (found.reading.knows_net or _says_if_net(sample.names[at], is_signed=sample.sheet.negative[at]))
+    ):
         return Doubt(f"it has no price, and nothing shows whether {name} is after costs", ("price", "amount"))
     return None
 
 
 def _says_if_net(header: str, *, is_signed: bool) -> bool:
-    """Signed amounts are usually cash, and a Value usually comes before costs. A signed Value can be either."""
+    """A Value usually comes before costs, but a signed one can be either."""
     netness = headers.netness(header)
     if netness < 0 and is_signed:
         return bool(re.search("gross|brut|lordo|principal", header.lower()))
-    return bool(netness) or is_signed
+    return bool(netness)
 
 
 def _unread(found: Inference) -> Doubt | None:
     """A column that is left unread, and could change the figures."""
-    sample = found.sample
-    for at in found.guess.free(lambda at: at not in found.reading.signs and sample.cells(at)):
+    sample, read = found.sample, set(found.reading.signs)
+    if "quantity" in found.columns:
+        read.update(coins.columns_like(sample.names, found.columns["quantity"]))
+    for at in found.guess.free(lambda at: at not in read and sample.cells(at)):
         if _numbers_matter(found, at) if sample.holds_numbers(at) else _words_matter(found, at):
             return Doubt(f"its column {quoted(sample.sheet.names[at])} could change the figures", _FIGURES)
     return None
 
 
 def _is_checked(found: Inference) -> bool:
-    return found.reading.is_proven or "received" in found.columns or {"pnl", "exit_price"} <= set(found.columns)
+    return found.reading.is_proven or {"pnl", "exit_price"} <= set(found.columns)
 
 
 def _numbers_matter(found: Inference, at: int) -> bool:
@@ -146,7 +172,7 @@ def _numbers_matter(found: Inference, at: int) -> bool:
         return False
     if role == "exit_price" and "exit_price" not in found.columns:
         return "clos" not in name  # the day's closing price is no exit
-    could_be_costs = not role and not is_plain(sample.sheet, found.mapping)
+    could_be_costs = not role and not is_plain(sample.sheet, found.mapping) and _are_small(found, figures)
     if _is_checked(found):
         return could_be_costs and not found.reading.is_net  # an amount before costs cannot show that they are none
     if role == "quantity":  # beside one whose header does not say that it is the executed one
@@ -160,18 +186,26 @@ def _numbers_matter(found: Inference, at: int) -> bool:
     return (could_be_costs or role == "price" or (is_weighty(header) and role != "cost")) and not _HARMLESS.search(name)
 
 
+def _are_small(found: Inference, figures: Figures) -> bool:
+    """Whether most are under the value of their trade, as costs are and references are not."""
+    number = found.sample.number
+    values = (abs((number(cells["quantity"]) or 0) * (number(cells["price"]) or 0)) for cells in found.rows)
+    large = [bool(value) and abs(figure) > value for figure, value in zip(figures, values, strict=False) if figure]
+    return 2 * sum(large) <= len(large)
+
+
 def _words_matter(found: Inference, at: int) -> bool:
     sample, header = found.sample, found.sample.names[at]
     if _is_another_side(found, at):
         return True
-    if headers.role(header) == "cost" and sample.holds(at, _PERCENT.fullmatch):
-        return not (found.reading.signs or found.reading.hides_fees)
     if _is_checked(found):
         return False
     if sample.holds_dates(at):
         return headers.is_exit(header)
     if _KIND.search(header) and any(meaning("side", cell) == SKIP for cell in sample.cells(at)):
         return True  # some rows with a side may be no trades
+    if all(meaning("status", cell) == "count" for cell in sample.cells(at)):
+        return False
     is_derivative = any(_DERIVATIVE.fullmatch(column_name(cell)) for cell in sample.cells(at))
     return is_derivative or bool(_WEIGHTY_WORDS.search(column_name(header)))
 

@@ -9,18 +9,17 @@ from ..files.table import column_name
 from ..values.pair_names import QUOTES, coin_pair
 from ..values.sentences import isin_in, option_in
 from ..values.sides import plain_words
-from . import headers
-from .cells import ASSETS, RIGHTS
-from .rows import sentence_of, unit_in
+from . import coins, headers
+from .cells import ASSETS, right_in
+from .rows import sentence_of
 from .sample import Sample
-from .words import FIELDS, SKIP, is_funding, meaning
+from .words import FIELDS, SKIP, initials, is_funding, meaning
 
 _BY_NAME_ALONE = (
     "unit_commission", "multiplier", "effect", "account", "strategy", "emotion", "tags", "note", "status", "orderid",
     "zone",
 )  # fmt: skip
 OPTION = ("expiry", "strike", "right")
-EXCHANGE = ("received", "received_asset", "sent", "sent_asset")
 _CLOCK = re.compile(r"\d{1,2}:\d\d")
 _MIDNIGHT = re.compile(r"[ T]00:00(?::00|$)")
 _OUTCOME = re.compile("win(ner)?|loss|loser|open|closed|be|breakeven|scratch")  # of a whole trade
@@ -51,12 +50,23 @@ class Guess:
         if field not in self.columns and (at := next(iter(candidates), None)) is not None:
             self.columns[field] = at
 
+    def labels(self) -> None:
+        """What any table can have, and only a header names."""
+        for field in _BY_NAME_ALONE:
+            self.take(field, self.named(field))
+        self.take("description", self.named("description", self.sample.holds_text))
+
     def kinds_of_row(self) -> None:
         """What tells a trade from the other rows."""
         sample = self.sample
+        debits, credits = (self.named(field, sample.could_be_numbers) for field in ("debit", "credit"))
+        if debits and credits and "amount" not in self.columns:
+            self.take("debit", debits)
+            self.take("credit", credits)
         sentences = {at: sum(map(bool, map(sentence_of, sample.cells(at)))) for at in self.free(sample.holds_text)}
         has_figures = self.named("quantity") and self.named("price")
         sides = {at: sum(map(is_side, sample.cells(at))) for at, count in sentences.items() if has_figures or not count}
+        self.take("side", (at for at in sides if initials(sample.sheet.words[at])))
         named = [at for at in self.named("side") if sides.get(at) and headers.currency_field(self.names[at]) is None]
         others = [at for at in sides if not sentences[at] and self._could_be_sides(at)]
         self.take("side", sorted(named, key=lambda at: (self._says_long_or_short(at), -sides[at])) or others)
@@ -66,15 +76,12 @@ class Guess:
         if "side" not in self.columns or any(not line.cells[self.columns["side"]] for line in sample.lines):
             self.take("type", self.named("type", lambda at: at in sides and not sample.holds(at, _names_contract)))
         self.take("type", self.free(lambda at: any(map(is_funding, sample.sheet.words[at]))))
-        self._exchange()
-        for field in _BY_NAME_ALONE:
-            self.take(field, self.named(field))
-        with_options = self.named("description", lambda at: any(map(option_in, sample.cells(at))))
-        self.take("description", with_options or self.named("description", sample.holds_text))
-        self.take("symbol", self._symbols())
+        self.take("description", self.named("description", lambda at: any(map(option_in, sample.cells(at)))))
+        self.labels()
+        self._symbol()
         self.take("effect", self.free(self._holds_effects))
         if not (
-            {"side", "received", "sold"} & set(self.columns) or any(sentences.values()) or self._has_signed_quantities()
+            {"side", "sold", "debit"} & set(self.columns) or any(sentences.values()) or self._has_signed_quantities()
         ):
             self._unknown_sides()
 
@@ -115,31 +122,38 @@ class Guess:
             and headers.rank("symbol", self.names[at]) is None
         )
 
-    def _exchange(self) -> None:
-        """Or else purchases and sales that each have their own column of quantities."""
-        received, sent = (self.named(field, self.sample.holds_numbers) for field in ("received", "sent"))
-        if "side" in self.columns or not (received and sent):
+    def coin_columns(self) -> list[int]:
+        """The one with the most coins first."""
+        sample = self.sample
+        counts = {
+            at: sum(cell.upper() in coins.WELL_KNOWN for cell in sample.cells(at))
+            for at in self.free(lambda at: sample.holds(at, coins.is_code))
+            if not re.search("fee|commission|quote|price|network|chain", plain_words(self.names[at]))
+        }
+        return sorted((at for at in counts if self._holds_coins(at)), key=lambda at: -counts[at])
+
+    def _holds_coins(self, at: int) -> bool:
+        others = {cell.upper() for cell in self.sample.cells(at)} - NATIONAL
+        if re.search("coin|crypto|token", self.names[at].lower()) or headers.currency_field(self.names[at]) is not None:
+            return bool(others)
+        return 3 * len(others & coins.WELL_KNOWN) > len(others)
+
+    def _symbol(self) -> None:
+        """BTC and SOL are tickers too, so under a header such as Symbol they are not taken for coins."""
+        if "coin" in self.columns:
             return
-        if not any(
-            all(self.sample.number(line.cells[at]) for at in (received[0], sent[0])) for line in self.sample.lines
-        ) and self.named("price"):
-            self.take("bought", received)
-            self.take("sold", sent)
-            return
-        found = {"received": received[0], "sent": sent[0]}
-        for field, at in list(found.items()):
-            owners = {one: headers.currency_field(self.names[one]) for one in self.free()}
-            own = [one for one, owner in owners.items() if owner == f"{field}_asset"]
-            if own := own or [one for one in (at + 1,) if owners.get(one) == ""]:
-                found[f"{field}_asset"] = own[0]
-        if len(found) == len(EXCHANGE):
-            self.columns.update(found | self.columns)
+        sample, symbols = self.sample, self._symbols()
+        if (symbols and not sample.holds(symbols[0], lambda cell: coins.is_code(cell) and not _is_pair(cell))) or (
+            symbols and (headers.rank("symbol", self.names[symbols[0]]) or 0) < headers.LOOSE
+        ):
+            self.take("symbol", symbols)
+        elif "symbol" not in self.columns:
+            found = [at for at in self.coin_columns() if at in symbols[:1] or not symbols]
+            self.take(*(("coin", found) if found else ("symbol", symbols)))
 
     def _symbols(self) -> list[int]:
         """A ticker, else an ISIN, else a name."""
         sample = self.sample
-        if "received" in self.columns:
-            return []
         named = self.named("symbol", lambda at: sample.cells(at) and not self.is_currency(at))
         named = [at for at in named if column_name(self.names[at]) != "market" or sample.holds(at, _could_be_market)]
         isins = self.free(lambda at: sample.holds(at, isin_in))
@@ -152,13 +166,7 @@ class Guess:
             self.take("isin", (at for at in isins if at != first))
             return [first]
         pairs = self.free(lambda at: sample.holds(at, _is_pair) and not sample.holds_codes(at))
-        codes = self.free(lambda at: headers.currency_field(self.names[at]) in ("", "currency", "amount_currency"))
-        coins = [
-            at
-            for at in codes
-            if sample.cells(at) and not self.is_currency(at) and "balance" not in self.names[at].lower()
-        ]
-        return isins or pairs or named or coins
+        return isins or pairs or named
 
     def is_currency(self, at: int) -> bool:
         """ALL and PEN are tickers too."""
@@ -173,7 +181,9 @@ class Guess:
         if "exit_price" in self.columns and statuses and all(_OUTCOME.fullmatch(column_name(one)) for one in statuses):
             del self.columns["status"]
         self.take(
-            "asset", self.named("asset") or self.free(lambda at: sample.holds(at, _is_asset) and self._is_kind(at))
+            "asset",
+            self.named("asset", lambda at: not sample.holds_numbers(at))
+            or self.free(lambda at: sample.holds(at, _is_asset) and self._is_kind(at)),
         )
         strikes = self.named("strike", lambda at: any(sample.figures(at))) or self.free(
             lambda at: "strike" in self.names[at].lower() and any(sample.figures(at))
@@ -181,12 +191,14 @@ class Guess:
         if strikes and not self._symbols_spell_options(strikes[0]):
             self.take("strike", strikes)
             self.take("expiry", self.named("expiry"))
-            self.take(
-                "right", self.named("right", lambda at: any(column_name(cell) in RIGHTS for cell in sample.cells(at)))
-            )
-        has_units = self.free(lambda at: sample.holds(at, unit_in))
-        if not ({"symbol", "description", "received"} & set(self.columns) or has_units):
-            self.take("symbol", self.free(lambda at: sample.holds(at, _TICKER.fullmatch) and not self.is_currency(at)))
+            rights = [at for at in sample.columns if any(map(right_in, sample.cells(at))) and at not in self.ignored]
+            if rights and self.columns.get("asset") == rights[0]:
+                del self.columns["asset"]
+            self.take("right", self.named("right", rights.__contains__) or self.free(rights.__contains__))
+        tickers = self.free(lambda at: sample.holds(at, _TICKER.fullmatch) and not self.is_currency(at))
+        has_units = self.free(lambda at: sample.holds(at, coins.coin_in) or coins.in_header(self.names[at]))
+        if not ({"symbol", "coin", "description", "received"} & set(self.columns) or has_units):
+            self.take("symbol", tickers)
             self.unsure += ["symbol"]
 
     def _is_kind(self, at: int) -> bool:
@@ -210,11 +222,15 @@ class Guess:
             self.take("exit_time", self.free(lambda at: headers.is_exit(names[at]) and sample.holds_dates(at)))
             if not self._has_clock("exit_time"):
                 self.take("exit_clock", self.free(lambda at: headers.is_exit(names[at]) and sample.holds_clocks(at)))
-        dates = self.named("time", lambda at: sample.holds_dates(at) and headers.rank("expiry", names[at]) is None)
-        dates.sort(key=lambda at: (headers.is_another_date(names[at]), not self._tells_time(at)))
-        self.take("time", dates)
+        self.take("time", self.dates())
         if not self._has_clock("time"):
             self.take("clock", self.named("clock", sample.holds_clocks) or self.free(sample.holds_clocks))
+
+    def dates(self) -> list[int]:
+        """The likeliest to be the trade's first."""
+        names = self.names
+        dates = self.named("time", lambda at: self.sample.holds_dates(at) and headers.rank("expiry", names[at]) is None)
+        return sorted(dates, key=lambda at: (headers.is_another_date(names[at]), not self._tells_time(at)))
 
     def _totals(self) -> None:
         """A list of realized gains gives what each lot cost and what it brought in, in place of two prices."""
@@ -224,8 +240,10 @@ class Guess:
         dates = self.free(self.sample.holds_dates)
         has_both_dates = all(any(test(names[at]) for at in dates) for test in (headers.is_entry, headers.is_exit))
         has_prices = self.named("price") and self.named("exit_price")
-        is_settled = {"side", "price", "exit_price"} & set(self.columns)
+        sides = self.sample.cells(self.columns["side"]) if "side" in self.columns else []
+        is_settled = {"price", "exit_price"} & set(self.columns) or any(meaning("side", one) != "sell" for one in sides)
         if costs and proceeds and has_both_dates and not (has_prices or is_settled):
+            self.columns.pop("side", None)  # each row's sale
             self.columns.update(price=costs[0], exit_price=proceeds[0])
             if len(costs) > 1 or len(proceeds) > 1:
                 self.unsure += ["price", "exit_price"]
@@ -250,7 +268,7 @@ def _is_word(cell: str) -> bool:
 
 
 def _is_pair(cell: str) -> bool:
-    return bool(coin_pair(cell)) or cell.partition("-")[0] in QUOTES
+    return bool(coin_pair(cell)) or ("-" in cell and cell.partition("-")[0] in QUOTES)
 
 
 def _is_asset(cell: str) -> bool:
@@ -258,4 +276,4 @@ def _is_asset(cell: str) -> bool:
 
 
 def _names_contract(cell: str) -> bool:
-    return _is_asset(cell) or column_name(cell) in RIGHTS
+    return _is_asset(cell) or bool(right_in(cell))

@@ -7,6 +7,7 @@ from ..files.table import column_name
 from ..model import ColumnMap
 from ..sheet import Sheet
 from ..values.sides import plain_words
+from . import coins
 from .words import FIELDS, is_cost
 
 # Ranks of a header for a field: like its name, like that of another field, and like none. Its very name ranks lower.
@@ -14,37 +15,43 @@ LOOSE, MISNAMED, UNNAMED = 100, 200, 300
 
 _PRICE = (
     r"price|\bpx\b|kurs|preis|prix|\bcours\b|precio|\bpreco|cotizacion|koers|prijs|prezzo|\bnav\b|\bcena\b|\bpris\b"
+    r"|fiyat|hinta|цена|价格|均价|單價|単価"
 )
 _ENTRY = r"\b(entry|entered|open|opening|opened|buy|bought|purchased?|acquired|acquisition|einstieg\w*)\b"
 _EXIT = r"\b(exit|exited|close|closing|closed|sell|sold|sale|disposed|disposal|ausstieg\w*)\b"
-_NOT_EXECUTED = r"\b(best|worst|max|min|planned|ideal|expected|level|trigger)\b"
+_NOT_EXECUTED = (
+    r"\b(best|worst|max|min|planned|ideal|expected|trigger)\b|(?<!open )(?<!opening )(?<!close )(?<!closing )\blevel"
+)
 _NOT_MONEY = re.compile(r"%|\((?:r|t)\)|pct|percent|pips|points|pts|ticks|bps", re.IGNORECASE)
 
 # For a column of numbers. The first that is found counts.
 _NUMBER_ROLES = {
     "rate": r"^(?!.*fee).*(\bfx\b|(exchange|conversion|currency) ?rate|fxrate|(wechsel|devisen|valuta|vaihto|vaxel)kurs"
-    r"|wisselkoers|taux de change|\bcambio\b)",
+    r"|(vaxling|veksling|umrechnung)skurs|(wissel|omreken|valuta)koers|kurs (wymiany|waluty)|smenny kurz"
+    r"|taux de change|\bcambio\b)",
     "limit": r"\blimit\b",
     "planned": _NOT_EXECUTED,
-    "other": r"\b(id|ref|reference|uid|code|cusip|wkn|format|stop|target|sl|tp|remaining|leaves|unfilled|to fill"
+    "other": r"\b(id|ref|reference|uid|code|cusip|wkn|sedol|bps|format"
+    r"|stop|target|sl|tp|remaining|leaves|unfilled|to fill"
     r"|leverage|mfe|mae|high|low|duration|dividend\w*|margin|current|basis|accrued|multiplier|strike|cumulative|cum)\b"
-    r"|^(order|trade|account|ticket|position|transaction|deal)?( ?(no|nr|number))?$|\w{4}(nummer|numero)",
-    "balance": r"balance|saldo|solde|kontostand",
+    r"|^(order|trade|account|ticket|position|transaction|deal)?( ?(no|nr|number|nummer))?$|\w{4}(nummer|numero)",
+    "balance": r"balance(?! change)|saldo|solde|kontostand|余额",
     "pnl": r"\bp ?[nl]? ?l\b|profit|\bgains?\b|reali[sz]ed|gewinn|\bresult|tulos",
     "swap": r"\bswaps?\b|rollover|overnight|financing|rebate",
     "cost": r"^(?!.*\b(incl\w*|inclusive|excl\w*|with|after|before|net of|rate)\b).*(\bcomm\b|commis|fees?\b"
     r"|\bcosts\b|\bcharges?\b|\btax(es)?\b|stamp|levy|gebuhr|kosten|provision|entgelt|steuer|spesen|frais|courtage"
     r"|comisi|comiss|costes|gastos|impuesto|belasting|spese|costi\b|tasse|impost[ae]|avgift|kurtasje|kulut"
-    r"|palkkio|transaction and or)",
-    "exit_price": rf"^exit$|{_EXIT}.*({_PRICE}|rate)|({_PRICE}).*{_EXIT}",
-    "price": rf"{_PRICE}|^entry$|{_ENTRY} rate|^rate$|\bper\b|unit cost|^(amount|cost|value) (share|unit)$",
-    "quantity": r"^(base|crypto|coin|btc) amount$|^amount btc$"
+    r"|palkkio|prowizj|oplat|poplat|komisyon|corretagem|комисси|手续费|手数料|佣金|印花税|过户费|transaction and or)",
+    "exit_price": rf"^exit$|{_EXIT}.*({_PRICE}|rate|level)|({_PRICE}).*{_EXIT}",
+    "price": rf"{_PRICE}|^entry$|{_ENTRY} (rate|level)|^rate$|\bper\b|unit cost|^(amount|cost|value) (share|unit)$",
+    "quantity": r"^(base|crypto|coin|asset|token)( asset)? amount$|^amount( of| in)? (base|crypto|coin|asset|token)s?$"
     r"|^(?!.*\b(amount|value)$).*(qty|\bquant[iy]|\bshares\b|\bunits?\b|\blots?\b|contracts"
     r"|\bsize\b|^sz$|volume|anzahl|stuck|menge|nominal|^nombre|cantidad|titulos|^numero|aantal|\bantal"
-    r"|^maara|^filled$|^executed$)",
+    r"|^maara|^filled$|^executed$|ilosc|liczba|mnozstvi|pocet|\badet|miktar|\bqte\b|количество|数量|株数)",
     "amount": r"amount|\bamt\b|total|\bnet\b|gross|proceeds|value|^cost$|notional|^ntl$|consideration|betrag"
     r"|wert\b|summ[ae]|gesamt|montant|valeur|import[eo]|\bvalore?\b|bedrag|waarde|totaal|belop|arvo$|mutatie"
-    r"|^change$|variacion|mudanca|anderung|mouvement|variazione|cash flow",
+    r"|^change$|variacion|mudanca|anderung|mouvement|variazione|cash flow|^funds$|umsatz|controvalore|wartosc"
+    r"|kwota|castka|objem|tutar|сумма|金额|金額|成交额",
 }
 _NET = re.compile(r"\bnet|total|gesamt|totaal|summa|cash|mutatie|change")
 _GROSS = re.compile(
@@ -53,53 +60,64 @@ _GROSS = re.compile(
 
 # For the other columns. The earlier pattern is the better.
 _TEXT = {
-    "time": (r"trade|exec|fill|transact|operaci|operazion|handel|ausfuhr|kauppa|affars", ""),
+    "time": (
+        r"trade|exec|fill|transact|operaci|operazion|handel|ausfuhr|kauppa|affars|geschafts|schluss|negoci|成交|約定",
+        "",
+    ),
     "symbol": (
-        r"symbo|ticker|(instrument|stock|security|share) code"
-        r"|simbolo|^(coin|pairs|market|scrip|code)$|\bpair\b|instrument$|contract name",
+        r"symbo|^sym$|ticker|(instrument|stock|security|share|asx|asset) code|^codigo|тикер|代码|交易对|銘柄"
+        r"|simbolo|^(coin|pairs|market|scrip|code)$|\bpair\b|instrument$|(contract|market) name",
         r"isin",
         r"^(base )?(asset|crypto\w*|token)$|^produ[ckt]\w{1,3}$|prodotto|wertpapier$|^titre$|^titolo$|^valeur$"
         r"|vardepapper|^(security|investment|fund|share|stock|asset|instrument|product|holding) ?name|^fonds|^fund$"
-        r"|arvopaperi|^investment$",
-        r"^(name|naam|nom|nombre|nome|bezeichnung|title|company)$",
+        r"|arvopaperi|^investment$|verdipapir|vaerdipapir|^papier|^walor$|^ativo$|^activo$|^scrip name|^valor$",
+        r"^(name|naam|nom|nombre|nome|nazwa|nazev|namn|navn|bezeichnung|title|company( name)?)$",
     ),
     "side": (
-        r"side|action|direct|^dir$|^way$|buy|richtung|^sens$",
+        r"side|action|direct|^dir$|^way$|buy|richtung|^sens$|^segno$|买卖|売買|方向",
         r"typ|tipo|operat|operaci|operaz|transa[ck]|^art$|soort|kind",
     ),
     "type": (
         r"^(transaction |activity |record |trans )?(type|kind|category)$|trans\w* code|^(typ|art"
-        r"|tipo|soort|action|activity)$",
+        r"|tipo|soort|action|activity|operation)$",
     ),
     "description": (r"descri|detail|omschrijving|beschreibung|libelle|narrative|^event$|^comment$|^text$|^memo$",),
     "status": (r"^(order )?(status|state|statut|estado|stato)$",),
     "expiry": (r"expir|verfall|echeance|vencimiento|scadenza",),
     "right": (r"call|option type|^type$",),
     "orderid": (r"^order( id)?$|^id (orden|da ordem|ordre|ordine)$",),
+    "debit": (r"^(debit|money out|paid out|soll|addebit[io])( amount)?( [a-z]{3})?$",),
+    "credit": (r"^(credit|money in|paid in|haben|accredit[io])( amount)?( [a-z]{3})?$",),
     "received": (
-        r"^(received?|buy|bought|to|in|incoming|output|destination) (amount|quantity)$"
-        r"|^amount (credited|received)$|^(buy|bought)( qty)?$",
+        r"^(received?|buy|bought|to|in|incoming|output|destination|target|credit) (amount|quantity|qty)$"
+        r"|^(amount|quantity) (credited|received|bought|in|to)$|^(buy|bought)( qty)?$",
     ),
     "sent": (
-        r"^(sent|spend|sell|sold|from|out|outgoing|input|origin) (amount|quantity)$"
-        r"|^amount (debited|sent)$|^(sell|sold)( qty)?$",
+        r"^(sent|spend|sell|sold|from|out|outgoing|input|origin|source|debit|spent) (amount|quantity|qty)$"
+        r"|^(amount|quantity) (debited|sent|spent|sold|out|from)$|^(sell|sold)( qty)?$",
     ),
 }
 _OWNERS = {
     "fee_currency": r"fee|commission|cost|kosten|gebuhr|frais|kulut",
-    "received_asset": r"^(received?|buy|bought|to|in|credit|incoming|output|destination) ",
-    "sent_asset": r"^(sent|spend|sell|sold|from|out|debit|outgoing|input|origin) ",
-    "currency": r"price|instrument|asset|quote|local|koers|kurs",
-    "amount_currency": r"account|transaction|settle|amount|total|cash|paid|mutatie",
+    "received_asset": r"^(received?|buy|bought|to|in|credit|incoming|output|destination|target) (?!paid)"
+    r"| (credited|received|bought)$",
+    "sent_asset": r"^(sent|spend|sell|sold|from|out|debit|outgoing|input|origin|source|spent) "
+    r"| (debited|sent|spent|sold)$",
+    "currency": r"price|\brate\b|instrument|quote|counter|asset|local|koers|kurs",
+    "amount_currency": r"account|transaction|settle|amount|total|cash|paid|mutatie|native|transa[ck]",
 }
 _CURRENCY = re.compile(
-    r"currenc|\bccy\b|\bcur\b|wahrung|devise|moneda|moeda|divisa|valuta|valuutta|^(fee|incoming"
-    r"|outgoing|received|sent) (coin|asset|unit)"
+    r"currenc|\bccy\b|^cur$|\bcur\b|wahrung|devise|moneda|moeda|divisa|valuta|valuutta|waluta|^mena$|валюта|^fiat$"
+    r"|^(fees?|commission|quote|counter|incoming|outgoing|received|sent|buy|sell|from|to) (coin|asset|unit|token)$"
+    r"|^asset (credited|debited|received|sent)$"
 )
 _ANOTHER_DATE = re.compile(
     r"settle|^s d$|valu|valor|valeur|plac(ed|ing)|best|created|updated|expir|dividend|maksu|payment|record"
+    r"|buchung|bokf|bogf|\bpost|li[kq]u?[iv]"
 )
-_TOTAL_COST = re.compile(r"\bbasis\b|^(total |acquisition )?cost( [a-z]{3})?$|^(buy|purchase) (value|amount|cost)")
+_TOTAL_COST = re.compile(
+    r"\bbasis\b|^(total |acquisition |adj |adjusted )?cost( [a-z]{3})?$|^(buy|purchase) (value|amount|cost)"
+)
 _PROCEEDS = re.compile(r"proceeds|^(sell|sales?) (value|amount)")
 _PER_UNIT = re.compile(r"\b(per|share|unit|avg|average|price)\b")
 _PLAIN_TAX = re.compile(
@@ -114,6 +132,10 @@ def role(header: str) -> str:
     """Of a column of numbers. Empty if its header says nothing that we know."""
     words, name = plain_words(header), column_name(header)
     if _NOT_MONEY.search(header):
+        return "other"
+    if re.fullmatch("amount( in| of)?", coins.without_unit(header)) and coins.in_header(header):
+        return "quantity"
+    if header.strip() == "#":
         return "other"
     for field in ("quantity", "price", "amount", "unit_commission"):
         if name in FIELDS[field].names.split():
@@ -130,7 +152,7 @@ def role(header: str) -> str:
 def rank(field: str, header: str) -> int | None:
     """Lower for a header that is likelier to mean the field: under LOOSE for a sure one, None for one that does not."""
     names, words = FIELDS[field].names.split(), plain_words(header)
-    if (name := column_name(header)) in names:
+    if (name := column_name(header)) in names and not (field == "amount" and role(header) == "quantity"):
         return names.index(name)
     if field in _NUMBER_ROLES:
         is_executed = field in ("quantity", "price") and re.search(r"fill|execut|traded|\bavg\b", words)
@@ -152,6 +174,11 @@ def currency_field(header: str) -> str | None:
     if not _CURRENCY.search(words):
         return None
     return next((field for field, pattern in _OWNERS.items() if re.search(pattern, words)), "")
+
+
+def names_unit(header: str) -> bool:
+    """Fee Currency does, but not Fee In Account Currency."""
+    return currency_field(header) is not None and len(plain_words(header).split()) < 3
 
 
 def is_entry(header: str) -> bool:

@@ -1,22 +1,25 @@
 """Working out how to read a table: what its headers and words suggest, and what its own figures then prove."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from decimal import Decimal
 
 from tradecoach.ledger.activity import BUY, SELL
-from tradecoach.ledger.money import ZERO
+from tradecoach.ledger.cash import CashKind
+from tradecoach.ledger.money import CENT, ZERO
 
 from ..files.table import Line, column_name
 from ..model import ColumnMap
 from ..sheet import Sheet
+from ..values import currency_marks
 from ..values.sides import SIDES
-from . import amounts, costs, currencies, headers, rows, search, unknown_words
+from . import amounts, costs, currencies, headers, netting, rows, search, swaps, unknown_words
 from .guess import Guess
 from .reading import Reading
 from .sample import Sample
 from .search import Column, Fit, Trades, is_enough
-from .words import SKIP
+from .words import SKIP, cash_kind_in, initials
 
 _MAX_SEARCHED, _MAX_CANDIDATES = 40, 8
 # The roles of other headers that a field can hide under: an Amount is often a quantity.
@@ -45,31 +48,60 @@ class Inference:
     def run(self) -> Reading:
         everything = self.sample.lines
         if self.is_open:
+            swaps.find(self.guess)
+        if swaps.are_listed(self.columns):
+            return self._of_swaps()
+        if self.is_open:
             self.guess.kinds_of_row()
+        if "side" in self.columns and (letters := initials(self.sample.sheet.words[self.columns["side"]])):
+            self.mapping["words"]["side"] = letters | self.mapping["words"].get("side", {})
         self._keep_trades()
         if self.is_open:
             self.guess.the_rest()
+            if "side" not in self.columns and "exit_price" in self.columns:
+                self.sides = [0] * len(self.sides)
         fit = self._search()
         if self.is_open:
             self._complete(fit)
-        self._read_signs()
+        self._read_signs(fit, everything)
+        if not fit and "amount" in self.columns:
+            netting.by_balance(self.guess, self.reading, "amount")
         self._find_taxes()
-        if fit and (at := self.columns.get("currency")) is not None:
+        if fit and fit.rate and (at := self.columns.get("currency")) is not None:
             unconverted = {self.sample.lines[gap.row].cells[at] for gap in fit.gaps if not gap.is_converted}
             if len(found := unconverted - {"GBX", "GBp"}) == 1:
                 self.reading.account_currency = found.pop()
         unknown_words.settle(self.reading, self.sample, everything)
         return self.reading
 
+    def _of_swaps(self) -> Reading:
+        guess, reading = self.guess, self.reading
+        if self.is_open:
+            guess.labels()
+            guess.the_rest()
+        reading.signs, reading.is_net = costs.find(guess, []).usual, False
+        if self.is_open:
+            if "received" in self.columns:
+                guess.take("amount", guess.named("amount", self.sample.holds_numbers))
+            self._complete(None)
+        if "change" in self.columns:
+            reading.is_net = headers.netness(guess.names[self.columns["change"]]) > 1
+            netting.by_balance(guess, reading, "change")
+        else:
+            netting.by_price(guess, reading)
+        unknown_words.settle(reading, self.sample, self.sample.lines)
+        return reading
+
     def _keep_trades(self) -> None:
         """Narrow the sample to rows that may be trades. Until the search is done, the likeliest columns stand in."""
         sample, likeliest = self.sample, self.mapping.copy()
         named = {name: self.guess.named(name, sample.holds_numbers) for name in _HIDES_UNDER if self.is_open}
         likeliest["columns"] = columns = {name: found[0] for name, found in named.items() if found} | self.columns
-        can_tell = {"quantity", "description", "sold"} & set(columns) and {"symbol", "description"} & set(columns)
+        can_tell = {"quantity", "description", "sold"} & set(columns) and {"symbol", "coin", "description"} & set(
+            columns
+        )
         by_word = defaultdict(list)
-        for line in sample.lines:
-            cells, side = rows.read(line, likeliest, sample.numbers)
+        for line, (cells, side) in zip(sample.lines, self._read(sample.lines, likeliest), strict=True):
             if side == SKIP and not can_tell and cells["side"] and not rows.said("side", cells["side"], likeliest):
                 side = ""
             if side != SKIP and len(line.filled) >= 3 and not cells["event"]:
@@ -84,14 +116,20 @@ class Inference:
             in_order = [one for _, one in sorted({one[0].number: one for one in kept}.items())]
             sample.lines, self.rows, self.sides = map(list, zip(*in_order, strict=True))
 
+    def _read(self, lines: Sequence[Line], mapping: ColumnMap) -> list[tuple[dict[str, str], str]]:
+        return list(rows.read(lines, self.sample.sheet, mapping, self.sample.numbers))
+
     def _candidates(self, name: str) -> list[Column]:
         sample = self.sample
+        if name == "amount" and "debit" in self.columns:
+            return [Column(None, [sample.number(cells[name]) for cells in self.rows], 0, netness=1)]
         ranks = {self.columns[name]: 0} if name in self.columns else {}
         if self.is_open and not ranks:
             for at in self.guess.free(lambda at: sample.holds_numbers(at) and any(sample.figures(at))):
                 role, rank = headers.role(sample.names[at]), headers.rank(name, sample.names[at])
                 if rank is not None or role in _HIDES_UNDER.get(name, ()):
                     ranks[at] = rank if rank is not None else headers.MISNAMED if role else headers.UNNAMED
+                    ranks[at] -= name == "quantity" and rank is None and "amount" in sample.names[at].lower()
         if min(ranks.values(), default=headers.UNNAMED) > headers.LOOSE and any(cells[name] for cells in self.rows):
             return [Column(None, [sample.number(cells[name]) for cells in self.rows], 0)]  # from a description
         best = sorted(ranks, key=ranks.__getitem__)[:_MAX_CANDIDATES]
@@ -106,14 +144,15 @@ class Inference:
         sizes = [amounts.possible_sizes(cells, self.sample.numbers) for cells in self.rows]
         trades = Trades(self._sides(quantities, stated), sizes, costs.find(self.guess, values))
         found: list[Fit] = []
-        if self.rows and not {"exit_price", "received"} & set(self.columns):
+        if self.rows and "exit_price" not in self.columns:
             found = search.fits(quantities, prices, stated, self._candidates("rate"), trades)
             found = found or self._by_balance(quantities, prices, trades)
+            found = found or self._in_one_currency(quantities, prices, stated, trades)
         if found:
             self._accept(found)
             return found[0]
         self.reading.signs = trades.costs.usual
-        if self.is_open and "received" not in self.columns:
+        if self.is_open:
             self._by_names(quantities, prices)
         if "amount" in self.columns:
             self.reading.is_net = headers.netness(self.sample.names[self.columns["amount"]]) >= 0
@@ -123,12 +162,17 @@ class Inference:
         return abs(self.sample.number(cells[name]) or ZERO)
 
     def _sides(self, quantities: Sequence[Column], stated: Sequence[Column]) -> list[int]:
-        """Where no word tells, a sign stands in."""
+        """Where no word tells, a sign stands in, or else an amount that is a little under the value."""
         for column, buys in (*((one, 1) for one in quantities[:1]), *((one, -1) for one in stated[:1])):
             if any(figure and figure < 0 for figure in column.figures):
                 signs = [BUY if buys * (figure or 0) > 0 else SELL for figure in column.figures]
                 return [side or sign for side, sign in zip(self.sides, signs, strict=False)]
-        return [side or BUY for side in self.sides]
+        sides = []
+        for row, (side, cells) in enumerate(zip(self.sides, self.rows, strict=True)):
+            value = self._figure(cells, "quantity") * self._figure(cells, "price")
+            is_less = any(amounts.could_be_fees(value - (one.figures[row] or ZERO) - CENT, value) for one in stated)
+            sides.append(side or (SELL if is_less else BUY))
+        return sides
 
     def _by_balance(self, quantities: Sequence[Column], prices: Sequence[Column], trades: Trades) -> list[Fit]:
         sample = self.sample
@@ -138,6 +182,25 @@ class Inference:
                 moved = Column(None, [changes.get(line.number) for line in sample.lines], 0)
                 if found := search.fits(quantities, prices, [moved], [], trades):
                     self.columns["balance"], self.reading.balance_step = at, step
+                    return found
+        return []
+
+    def _in_one_currency(
+        self, quantities: Sequence[Column], prices: Sequence[Column], stated: Sequence[Column], trades: Trades
+    ) -> list[Fit]:
+        """Where amounts are converted at no stated rate, only the trades in the account's currency can agree."""
+        for at in filter(self.guess.is_currency, self.sample.columns):
+            codes = [line.cells[at].upper() for line in self.sample.lines]
+            for code in sorted(set(codes))[:_MAX_CANDIDATES] if len(set(codes)) > 1 else ():
+                local = [
+                    one._replace(
+                        figures=[units if own == code else None for units, own in zip(one.figures, codes, strict=True)]
+                    )
+                    for one in quantities
+                ]
+                if found := search.fits(local, prices, stated, [], trades):
+                    self.columns.setdefault("currency", at)
+                    self.reading.account_currency = code
                     return found
         return []
 
@@ -153,6 +216,8 @@ class Inference:
         for name in ("quantity", "price"):
             if any(getattr(other, name).figures != getattr(fit, name).figures for other in rivals):
                 reading.unsure.append(name)
+        if fit.quantity.rank == headers.UNNAMED and self.guess.named("quantity", self.sample.holds_numbers):
+            reading.unsure.append("quantity")
 
     def _by_names(self, quantities: Sequence[Column], prices: Sequence[Column]) -> None:
         """No figure proves anything, so the headers must do. Failing those, it is only a guess to start from."""
@@ -163,7 +228,18 @@ class Inference:
             guess.take(name, entries or named)
         if not any(cells["quantity"] for cells in self.rows):
             guess.take("quantity", guess.free(lambda at: column_name(sample.names[at]) == "amount"))
-        guess.take("amount", guess.named("amount", sample.holds_numbers))
+        if "debit" not in self.columns:
+            guess.take("amount", guess.named("amount", sample.holds_numbers))
+        if (
+            "price" not in self.columns
+            and "amount" in self.columns
+            and headers.netness(guess.names[self.columns["amount"]]) > 0
+        ):
+            named = guess.named("amount", sample.holds_numbers)
+            guess.take(
+                "gross",
+                (at for at in named if re.search("gross|brut|principal|consider|subtotal", guess.names[at].lower())),
+            )
         for name, candidates in (("quantity", quantities), ("price", prices)):
             unnamed = [one.at for one in candidates if one.rank == headers.UNNAMED and one.at in guess.free()]
             if name not in self.columns and unnamed and not any(cells[name] for cells in self.rows):
@@ -181,6 +257,9 @@ class Inference:
         )
         if "time" in columns and headers.is_day_first(guess.names[columns["time"]]):
             self.mapping["date_order"] = self.mapping["date_order"] or "dmy"
+        is_headed = "price" in columns and currency_marks.in_header(guess.names[columns["price"]], "USD")
+        if is_headed and "currency" not in self.given["columns"]:
+            columns.pop("currency", None)
         # Prices that come to their amounts at no rate are in the amounts' currency, whatever another column says.
         quoted_in, paid_in = columns.get("currency"), columns.get("amount_currency")
         if fit and not fit.rate and quoted_in is not None and paid_in is not None:
@@ -188,14 +267,14 @@ class Inference:
                 line.cells[quoted_in] not in (line.cells[paid_in], "GBX", "GBp") for line in self.sample.lines
             )
             is_converted = "price" in columns and headers.currency_field(guess.names[columns["price"]]) is not None
-            if differs and "currency" not in self.given["columns"]:
+            if differs and not self.reading.account_currency and "currency" not in self.given["columns"]:
                 if is_converted:
                     del columns["currency"]
                 else:
                     self.reading.unsure.append("currency")
 
     def _find_taxes(self) -> None:
-        rows_now = [rows.read(line, self.mapping, self.sample.numbers)[0] for line in self.sample.lines]
+        rows_now = [cells for cells, _ in self._read(self.sample.lines, self.mapping)]
         values = [
             self._figure(one, "amount") or self._figure(one, "quantity") * self._figure(one, "price")
             for one in rows_now
@@ -204,17 +283,28 @@ class Inference:
         sides = [SELL] * len(self.sides) if is_whole else self.sides
         self.reading.taxes_on_gains = costs.taxes_on_gains(self.guess, self.reading.signs, sides, values)
 
-    def _read_signs(self) -> None:
+    def _shows_cash(self, fit: Fit | None, lines: Sequence[Line]) -> bool:
+        """Whether what was paid is negative. Costs show that, and so do deposits and dividends."""
+        if "debit" in self.columns or (fit and (fit.net or fit.hides_fees)):
+            return True
+        received = (CashKind.DIVIDEND, CashKind.INTEREST, CashKind.DEPOSIT)
+        others = [cells for cells, side in self._read(lines, self.mapping) if side == SKIP]
+        figures = [self.sample.number(one["amount"]) for one in others if cash_kind_in(rows.label(one)) in received]
+        return 2 * sum(figure > 0 for figure in figures if figure) > len(figures)
+
+    def _read_signs(self, fit: Fit | None, everything: Sequence[Line]) -> None:
         columns, reading = self.columns, self.reading
         signed = [
             name for name in ("quantity", "amount") if name in columns and self.sample.sheet.negative[columns[name]]
         ]
+        signed += ["amount"] if "debit" in columns else []
+        reading.is_cash = "amount" in signed and self._shows_cash(fit, everything)
         if "quantity" in signed or (signed and not any(self.sides)):
             reading.sign_of_side = signed[0]
         if {"pnl", "exit_price"} <= set(columns) and "quantity" not in signed and "side" not in columns:
             reading.sign_of_side = "" if headers.lists_purchases(self.sample.sheet, self.mapping) else "pnl"
-        if "amount" in signed and reading.is_proven:
-            rows_of = zip(self.sample.figures(columns["amount"]), self.sides, strict=True)
+        if "amount" in signed and fit:
+            rows_of = zip(fit.amount.figures, self.sides, strict=True)
             pairs = [(1 if figure > 0 else -1, side) for figure, side in rows_of if figure and side]
             for sign in (1, -1):
                 following = [(one, side) for one, side in pairs if one == sign * side]

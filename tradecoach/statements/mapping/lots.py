@@ -59,10 +59,10 @@ def name(cells: dict[str, str], collector: Collector, unit: str) -> None:
         cells["multiplier"] = "1" if unit in _IN_OUNCES else written_number(collector.symbols.lot_size(plain))
 
 
-def count(fill: Activity, collector: Collector, *, in_lots: bool) -> None:
+def count(fill: Activity, collector: Collector, unit: str) -> None:
     """For a row without a multiplier."""
-    instrument = fill.instrument
-    if instrument.asset is Asset.FOREX and (in_lots or fill.quantity < _MAX_LOTS):
+    instrument, in_lots = fill.instrument, unit == "lots"
+    if instrument.asset is Asset.FOREX and (in_lots or (fill.quantity < _MAX_LOTS and unit != "units")):
         fill.quantity *= STANDARD_LOT
         which = "" if in_lots else f"under {_MAX_LOTS} "
         collector.notice(f"Forex quantities {which}were read as lots of {STANDARD_LOT:,}.")

@@ -1,21 +1,23 @@
 """The money on a mapped row: its costs, its currencies, and a price that only its amount gives."""
 
+from collections import defaultdict
 from contextlib import suppress
 from decimal import Decimal
 
 from tradecoach.ledger.activity import SELL, Activity
 from tradecoach.ledger.cash import CashKind
 from tradecoach.ledger.currencies import is_coin
-from tradecoach.ledger.money import ZERO
+from tradecoach.ledger.instruments import Asset
+from tradecoach.ledger.money import CENT, ZERO
 
 from ..collector import Collector
 from ..files.table import Line
 from ..model import RowError
 from ..sheet import Sheet
 from ..values import currency_marks
-from ..values.pair_names import coin_pair
+from ..values.pair_names import QUOTES, coin_pair
 from ..values.quotes import PRICE_DIGITS
-from . import amounts
+from . import amounts, coins
 from .cells import written
 from .reading import Reading
 from .words import is_funding
@@ -25,7 +27,8 @@ class Money:
     def __init__(self, sheet: Sheet, reading: Reading, collector: Collector) -> None:
         self._reading, self._collector, self._places = reading, collector, reading.mapping["columns"]
         self._usual = collector.symbols.currency("")
-        self._headed = [currency_marks.in_header(name, self._usual) for name in sheet.names]
+        self._headed = [currency_marks.in_header(name, self._usual) or coins.in_header(name) for name in sheet.names]
+        self.in_other_coins: list[tuple[Activity, str, Decimal]] = []  # fees that their own row gives no price for
 
     def figure(self, cell: str) -> Decimal | None:
         """For a cell that a row can do without."""
@@ -35,9 +38,16 @@ class Money:
 
     def paid_in(self, cells: dict[str, str]) -> str:
         """The amount's currency, if the table names it."""
-        headed = self._headed[self._places["amount"]] if "amount" in self._places else ""
+        at = self._places.get("amount", self._places.get("debit"))
+        headed = "" if at is None else self._headed[at]
         usual = cells["currency"].upper() or self._usual
-        return cells["amount_currency"].upper() or currency_marks.in_cell(cells["amount"], usual) or headed
+        return (
+            cells["amount_currency"].upper()
+            or currency_marks.in_cell(
+                cells["amount"] if "amount" in self._places else cells["debit"] + cells["credit"], usual
+            )
+            or headed
+        )
 
     def _costs(self, line: Line) -> list[tuple[int, str, Decimal]]:
         """Each with its column and its cell."""
@@ -48,6 +58,19 @@ class Money:
             if cell and (cost := self._collector.numbers.read(cell, name)) is not None:
                 found.append((at, cell, sign * cost if cost else ZERO))
         return found
+
+    def _currency_of(self, at: int, cell: str, cells: dict[str, str], usual: str) -> str:
+        return currency_marks.in_cell(cell, usual) or self._headed[at] or cells["fee_currency"].upper()
+
+    def fees_by_asset(self, line: Line, cells: dict[str, str], usual: str = "") -> dict[str, Decimal]:
+        """For one thing given for another. `usual` is the asset of a fee that names none."""
+        fees: dict[str, Decimal] = defaultdict(Decimal)
+        for at, cell, cost in self._costs(line):
+            if cost:
+                if not (asset := self._currency_of(at, cell, cells, self._usual) or usual):
+                    raise RowError("The row does not say what its fee was paid in.")
+                fees[asset] += cost
+        return fees
 
     def moved(self, line: Line, cells: dict[str, str]) -> tuple[Decimal | None, str]:
         """The cash of a row that is no trade, and its currency. Funding is often written as a fee."""
@@ -80,6 +103,15 @@ class Money:
             cells["amount"]
         ):
             cells["price"], cells["unpriced"], cells["currency"] = "0", "yes", self.paid_in(cells) or cells["currency"]
+        if cells["coin"] == cells["symbol"] != "" and cells["asset"] in ("", Asset.CRYPTO):
+            money = (
+                cells["currency"]
+                or currency_marks.in_cell(cells["price"], self._usual)
+                or self.paid_in(cells)
+                or self._usual
+            )
+            cells["asset"], cells["currency"] = Asset.CRYPTO.value, money
+            cells["symbol"] += f"/{money}" if money.upper() in QUOTES else ""
 
     def settle(self, fills: list[Activity], line: Line, cells: dict[str, str]) -> None:
         """The last of a row's fills carries its costs."""
@@ -98,16 +130,29 @@ class Money:
             amounts.convert(fill, stated, rate, paid_in or reading.account_currency, collector)
         if cells["commission"]:
             fill.commission, collector.states_costs = Decimal(cells["commission"]), True
+        if cells["fee_percent"]:
+            percent = collector.numbers.required(cells["fee_percent"].removesuffix("%"), "fee")
+            fill.fees, collector.states_costs = abs(fill.value) * percent / 100, True
         withheld = ZERO
         for at, cell, cost in self._costs(line):
             collector.states_costs = True
             if cost:
-                named = (
-                    currency_marks.in_cell(cell, fill.instrument.currency)
-                    or self._headed[at]
-                    or cells["fee_currency"].upper()
-                    or cells["amount_currency"].upper()
-                )
+                held = fill.instrument
+                named = self._currency_of(at, cell, cells, held.currency) or cells["amount_currency"].upper()
+                if (
+                    not named
+                    and fill.rate
+                    and stated
+                    and abs(fill.side * (abs(stated) - abs(fill.value)) - cost * fill.rate) <= CENT
+                ):
+                    named = priced_in  # it was converted with the price
+                if (
+                    held.asset is Asset.CRYPTO
+                    and is_coin(named)
+                    and named not in (held.currency, held.symbol.removesuffix(held.currency))
+                ):
+                    self.in_other_coins.append((fill, named, cost))
+                    continue
                 cost *= amounts.cost_rate(named, fill, priced_in)
                 if at in reading.taxes_on_gains and (fill.side == SELL or cost < 0 or len(fills) > 1):
                     withheld += cost
@@ -124,10 +169,25 @@ class Money:
             stated = stated and abs(stated) - (fill.side * withheld if reading.is_net else 0)
         if stated and "unpriced" in cells and fill.quantity:
             value = abs(stated) - (fill.side * fill.cost if reading.is_net else 0)
+            if (gross := abs(self.figure(cells["gross"]) or ZERO)) and fill.side * (value - gross) >= 0:
+                fill.fees, value, collector.states_costs = fill.fees + fill.side * (value - gross), gross, True
             fill.price = PRICE_DIGITS.divide(value, fill.quantity * fill.instrument.multiplier)
             collector.notice("The table has no prices, so each is its row's amount over its quantity.")
         elif stated and fill.quantity and (not paid_in or amounts.same_money(paid_in, fill.instrument.currency)):
             amounts.hold_against(fill, stated, collector, is_net=reading.is_net, hides_fees=reading.hides_fees)
+
+    def find_rate(self, cells: dict[str, str]) -> None:
+        """For a trade in another currency than the account's. Its costs are taken to be in the account's."""
+        quantity, price, stated = (abs(self.figure(cells[field]) or ZERO) for field in ("quantity", "price", "amount"))
+        cost = self.figure(cells["fees"]) or ZERO
+        paid = stated - (cost if cells["side"].startswith("buy") else -cost) * self._reading.is_net
+        if (
+            paid > 0
+            and quantity * price
+            and cells["currency"].upper() not in ("", "GBX", self._reading.account_currency)
+        ):
+            cells["rate"] = written(PRICE_DIGITS.divide(paid, quantity * price))
+            self._collector.notice("Trades in other currencies were converted at the rate that their own amount shows.")
 
     def _withhold(self, fill: Activity, tax: Decimal) -> None:
         held = fill.instrument

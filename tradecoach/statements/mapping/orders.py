@@ -1,7 +1,7 @@
 """Tables of orders with a column of filled quantities, in which one execution can show on several rows."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -50,11 +50,14 @@ def settle(rows: Iterable[Picked], sheet: Sheet, words: dict[str, str], collecto
 
     `words` is what the user said that each status means.
     """
-    for order, neighbours in _with_neighbours(_orders(rows, sheet, collector)):
+    orders = _orders(rows, sheet, collector)
+    listed = Counter(order.cells["orderid"] for order in orders)
+    for order, neighbours in _with_neighbours(orders):
         doubt = _doubt_the_rest(order, collector)
         try:
             if words.get(order.cells["status"].casefold()) != "count":
-                _count_filled_part(order, neighbours, collector)
+                is_only_row = bool(order.cells["orderid"]) and listed[order.cells["orderid"]] == 1
+                _count_filled_part(order, neighbours, collector, is_only_row=is_only_row)
         except RowError as error:
             collector.problem(order.line.number, str(error))
             doubt = doubt or str(error)
@@ -118,7 +121,7 @@ def _doubt_the_rest(order: _Order, collector: Collector) -> str:
     return ""
 
 
-def _count_filled_part(order: _Order, neighbours: list[_Order], collector: Collector) -> None:
+def _count_filled_part(order: _Order, neighbours: list[_Order], collector: Collector, *, is_only_row: bool) -> None:
     """An order that is still working may be listed again, and a replacement may carry on its filled quantity."""
     status = column_name(order.cells["status"])
     if not order.filled:
@@ -128,7 +131,7 @@ def _count_filled_part(order: _Order, neighbours: list[_Order], collector: Colle
             f"The order is {quoted(order.cells['status'])} with a filled quantity, which another row may repeat. "
             "If none does, change its status to Filled."
         )
-    if "replace" in status or _FINISHED.search(status):
+    if "replace" in status or _FINISHED.search(status) or (is_only_row and "part" in status):
         order.cells["status"] = ""
         collector.notice("Orders that did not fill completely count for their filled quantity.")
 

@@ -40,7 +40,7 @@ class OtherRows:
         self._fills: dict[tuple[str, str], list[Activity]] = defaultdict(list)
 
     def add(self, line: int, cells: Mapping[str, str], amount: Decimal | None, currency: str) -> None:
-        label, collector = rows.label(cells), self._collector
+        label = rows.label(cells)
         kind = cash_kind_in(label) or cash_kind_in(cells["description"])
         has_units, is_option = self._has_units(cells), option_in(cells["symbol"])
         changes = reorganizes(label) or (has_units and not kind and (is_option or reorganizes(cells["description"])))
@@ -51,11 +51,7 @@ class OtherRows:
             if kind is CashKind.DIVIDEND:
                 self._dividends.append(cells)
             if moves_units(label) or not (kind or amount):
-                self._moved.add(cells["symbol"].upper())
-                collector.ignore(line, f"{quoted(label)} moves units without a trade.")
-                collector.notice(
-                    "Some rows move shares or coins in or out without a trade. They are left out of your positions."
-                )
+                self.leave_out(line, cells["symbol"], f"{quoted(label)} moves units without a trade.")
                 return
         elif (sentence := trade_in(cells["description"])) and sentence.price and side_in(sentence.verb) and not kind:
             raise RowError(f"{quoted(cells['description'])} may be a trade or a corporate action. Enter it by hand.")
@@ -66,6 +62,13 @@ class OtherRows:
             self._costs.append(_Cost(line, cells, amount, currency))
         else:
             self._keep(line, cells, amount, currency)
+
+    def leave_out(self, line: int, symbol: str, reason: str) -> None:
+        self._moved.add(symbol.upper())
+        self._collector.ignore(line, reason)
+        self._collector.notice(
+            "Some rows move shares or coins in or out without a trade. They are left out of your positions."
+        )
 
     def _has_units(self, cells: Mapping[str, str]) -> bool:
         with suppress(RowError):

@@ -15,6 +15,8 @@ class Reading:
     taxes_on_gains: list[int] = field(default_factory=list)  # those of the columns that are no cost of a sale
     is_proven: bool = False
     is_net: bool = True  # the amount is after costs
+    knows_net: bool = False  # a balance or a price shows whether it is
+    is_cash: bool = False  # the amount is negative when paid
     hides_fees: bool = False  # it is after costs that no column lists
     sign_of_purchase: int = 0  # that of a purchase's amount, if a sale's has the other
     sign_of_side: str = ""  # the field whose sign gives the side of a row that has no word for it

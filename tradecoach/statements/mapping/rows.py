@@ -1,22 +1,28 @@
 """What one row says under a mapping, before any figure is checked: whether it is a trade, and of what."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from decimal import Decimal
+from functools import lru_cache
 from hashlib import blake2b
 
 from tradecoach.ledger.currencies import NATIONAL
+from tradecoach.ledger.money import ZERO
 
 from ..files.table import Line
-from ..model import ColumnMap, RowError, quoted
+from ..model import ColumnMap, RowError
+from ..sheet import Sheet
 from ..values.numbers import Numbers
 from ..values.pair_names import QUOTES, STABLECOINS
 from ..values.sentences import Sentence, isin_in, option_in, trade_in
+from ..values.sides import side_in
 from ..values.symbols import MAX_SYMBOL_LENGTH
+from . import coins
 from .cells import written
 from .words import FIELDS, SKIP, is_funding, meaning
 
+_BLANK = dict.fromkeys(FIELDS, "")
+_NONE = frozenset({"n/a", "N/A", "-", "--"})
 _MARKS = (Numbers(tuple, default="point"), Numbers(tuple, default="comma"))
 _QUOTE_FIRST = re.compile(rf"({'|'.join(QUOTES)})-(?!PERP|SWAP)([A-Z]{{2,10}})")
 
@@ -35,24 +41,45 @@ def _is_order(verb: str) -> bool:
     return ":" not in verb and bool(meaning("side", verb) or meaning("side", verb.split()[-1]))
 
 
-def unit_in(quantity: str) -> str:
-    """The coin in `0.5 ETH`."""
-    found = re.fullmatch(r"[-\d.,]+ ?([A-Z]{3})", quantity)
-    return found[1] if found and found[1] not in NATIONAL else ""
-
-
 def label(cells: Mapping[str, str]) -> str:
     """The file's word for what a row is."""
     return cells["side"] or cells["type"] or cells["description"]
 
 
-def read(line: Line, mapping: ColumnMap, numbers: Numbers) -> tuple[dict[str, str], str]:
-    """A row of the sample, and its side as `complete` gives it."""
-    cells = dict.fromkeys(FIELDS, "") | {field: line.cells[at] for field, at in mapping["columns"].items()}
-    if not (cells["status"] and said("status", cells["status"], mapping) == SKIP):
+class Picker:
+    """Gives a line's cells by field. An amount can be split over two columns, and a quantity over one for each coin."""
+
+    def __init__(self, sheet: Sheet, columns: Mapping[str, int], numbers: Numbers) -> None:
+        self._columns, self._numbers, self._width = columns, numbers, len(sheet.names)
+        self._coins = coins.columns_like(sheet.names, columns["quantity"]) if "quantity" in columns else {}
+
+    def __call__(self, line: Line) -> dict[str, str]:
+        cells, row = _BLANK.copy(), line.cells + [""] * (self._width - len(line.cells))
+        for field, at in self._columns.items():
+            if row[at] not in _NONE:
+                cells[field] = row[at]
+        for at, coin in self._coins.items():
+            if row[at]:
+                cells["quantity"], cells["coin"] = row[at], "" if cells["symbol"] else cells["coin"] or coin
+                break
+        if cells["debit"] or cells["credit"]:
+            paid, got = (self._numbers.read(cells[field], field) or ZERO for field in ("debit", "credit"))
+            cells["amount"] = written(abs(got) - abs(paid))
+        return cells
+
+
+def read(
+    lines: Iterable[Line], sheet: Sheet, mapping: ColumnMap, numbers: Numbers
+) -> Iterator[tuple[dict[str, str], str]]:
+    """Each row of a sample, and its side as `complete` gives it."""
+    pick = Picker(sheet, mapping["columns"], numbers)
+    for line in lines:
+        found = _BLANK, SKIP
         with suppress(RowError):
-            return cells, complete(cells, mapping, numbers)
-    return cells | {"side": ""}, SKIP
+            cells = pick(line)
+            if not (cells["status"] and said("status", cells["status"], mapping) == SKIP):
+                found = cells, complete(cells, mapping, numbers)
+        yield found
 
 
 def complete(cells: dict[str, str], mapping: ColumnMap, numbers: Numbers) -> str:
@@ -61,10 +88,8 @@ def complete(cells: dict[str, str], mapping: ColumnMap, numbers: Numbers) -> str
         cells["side"] = ""
     side = said("side", cells["side"] or cells["type"], mapping) if cells["side"] or cells["type"] else ""
     if side == SKIP:
-        cells["symbol"] = cells["symbol"] or cells["isin"]
+        cells["symbol"] = cells["symbol"] or cells["isin"] or _coin(cells)
         return SKIP
-    if "received" in mapping["columns"]:
-        return _exchange(cells, numbers)
     if cells["exit_price"] and re.search("long|short", cells["side"].lower()):
         side = {"selltoclose": "buy", "buytoclose": "sell"}.get(side, side)  # Close Long, of a whole trade
     if "sold" in mapping["columns"]:
@@ -77,11 +102,27 @@ def complete(cells: dict[str, str], mapping: ColumnMap, numbers: Numbers) -> str
         if option and cells["symbol"].upper() in ("", option.split()[0]):
             cells["symbol"] = option
     cells["symbol"] = _symbol(
-        cells["symbol"] or cells["isin"] or isin_in(cells["description"]) or unit_in(cells["quantity"])
+        cells["symbol"] or cells["isin"] or isin_in(cells["description"]) or _coin(cells) or _name(cells, mapping)
     )
+    if cells["coin"].upper() in NATIONAL and not cells["symbol"]:
+        return SKIP
     if not side and not cells["event"] and _is_cash(cells, mapping, numbers):
         return SKIP
     return side
+
+
+def _coin(cells: dict[str, str]) -> str:
+    cells["coin"] = cells["coin"].upper() or coins.coin_in(cells["quantity"])
+    return "" if cells["coin"] in NATIONAL else cells["coin"]
+
+
+def _name(cells: Mapping[str, str], mapping: ColumnMap) -> str:
+    """The description, in a table that names what was traded nowhere else. It must not vary with the trade."""
+    if not cells["quantity"] or not {"symbol", "isin", "coin"}.isdisjoint(mapping["columns"]):
+        return ""
+    name = re.sub(r"\s[\d.,]+ ?@.*", "", cells["description"])
+    varies = side_in(name) or not {cells["quantity"].lstrip("-"), cells["price"]}.isdisjoint(name.split())
+    return "" if varies else name
 
 
 def _is_cash(cells: Mapping[str, str], mapping: ColumnMap, numbers: Numbers) -> bool:
@@ -132,21 +173,7 @@ def _bought_or_sold(cells: dict[str, str], numbers: Numbers) -> str:
     return ""
 
 
-def _exchange(cells: dict[str, str], numbers: Numbers) -> str:
-    """One thing given for another. The trade is in the one that is not money."""
-    received, sent = (abs(numbers.read(cells[field], "quantity") or Decimal(0)) for field in ("received", "sent"))
-    got, gave = cells["received_asset"].upper(), cells["sent_asset"].upper()
-    if not (received and sent) or got == gave or {got, gave} <= NATIONAL:
-        return SKIP
-    money = next((code for code in (*QUOTES, *sorted(NATIONAL)) if code in (got, gave)), None)
-    if money is None:
-        raise RowError(f"The row exchanges {quoted(gave)} for {quoted(got)}, and neither is a currency.")
-    coin, quantity, amount = (got, received, sent) if money == gave else (gave, sent, received)
-    cells.update(symbol=f"{coin}/{money}" if money in QUOTES else coin, currency=money, asset="crypto")
-    cells.update(quantity=written(quantity), price=written(amount / quantity))
-    return "buy" if money == gave else "sell"
-
-
+@lru_cache(maxsize=4096)
 def _symbol(name: str) -> str:
     """A name gives way to an ISIN inside it. One that is too long keeps its start, and a mark of the rest."""
     if len(name) > MAX_SYMBOL_LENGTH and (option := option_in(name)):

@@ -92,6 +92,10 @@ class Sample:
     def could_be_numbers(self, at: int) -> bool:
         return not self.cells(at) or self.holds_numbers(at)
 
+    def first_lines(self) -> list[Line]:
+        """Rows that follow one another in the table, as the sample's need not."""
+        return [self._padded(line) for line in self._all_lines[:MAX_ROWS]]
+
     def with_neighbours(self) -> list[Line]:
         """The sample's rows, each between those above and below it in the table."""
         places = (bisect_left(self._all_lines, line.number, key=lambda one: one.number) for line in self.lines)

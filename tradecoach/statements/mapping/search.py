@@ -9,7 +9,7 @@ from typing import NamedTuple
 from tradecoach.ledger.money import CENT, ONE, ZERO, total
 
 from . import amounts
-from .headers import LOOSE, MISNAMED
+from .headers import LOOSE, MISNAMED, UNNAMED
 from .reading import Signs
 
 _MAX_TRIED, _MAX_COST_COLUMNS, _MAX_ADDED = 12, 10, 4
@@ -71,9 +71,17 @@ class Fit:
 
     @property
     def merit(self) -> tuple[object, ...]:
-        """An amount that proves the costs too is worth most, and then one that deposits and dividends also fill."""
+        """Under fitting headers, an amount that proves the costs too is worth most, then one that deposits fill."""
+        is_named = max(self.quantity.rank, self.price.rank) < MISNAMED
         of_amount = self.net > self.gross, len(self.gaps), self.amount.filled, self.amount.netness, not self.hides_fees
-        return *of_amount, self.agreed, self.rate is None, -self.quantity.rank - self.price.rank, -self.amount.rank
+        return (
+            is_named,
+            *of_amount,
+            self.agreed,
+            self.rate is None,
+            -self.quantity.rank - self.price.rank,
+            -self.amount.rank,
+        )
 
 
 def fits(
@@ -97,7 +105,8 @@ def fits(
             fit = Fit(quantity, price, amount, rate, [], {})
             fit.gaps = list(_gaps(fit, trades))
             if (
-                2 * len(fit.gaps) >= len(values)
+                2 * len(fit.gaps) >= sum(units is not None for units in quantity.figures)
+                and (quantity.rank < UNNAMED or 2 * len(fit.gaps) >= len(values))
                 and _tells(fit)
                 and (rate is None or any(gap.is_converted for gap in fit.gaps))
             ):
@@ -109,7 +118,8 @@ def fits(
 
 def _comes_near(values: Figures, amount: Column, rate: Column | None, trades: Trades) -> bool:
     """A quick look at a few rows, which rules out nearly every choice."""
-    for row in range(0, len(values), len(values) // 4 + 1):
+    rows = [row for row, value in enumerate(values) if value]
+    for row in rows[:: len(rows) // 4 + 1]:
         if (value := values[row]) and (stated := amount.figures[row]):
             size, turned = amounts.nearest(value, abs(stated), trades.sizes[row], rate and rate.figures[row])
             if abs(abs(stated) - value * size * turned) <= value * size * turned / 2 + amounts.MAX_FLAT_FEE:

@@ -24,6 +24,7 @@ ALSO_TICKERS = frozenset({
 _ABOVE_ANY_ES_SHARE = 1000
 OPTION_SIZE = Decimal(100)
 _SMALLEST_MULTIPLE = 5  # less could be a fee on a tiny trade
+_STRIKE_LAST = re.compile(r"(?!.*\b(?:PLC|ORD|ORDINARY)\b).* \$?[\d.]+ ?[CP]")  # SPY 500C, but not ACME ORD 25P
 _SHARES = re.compile(r"shares?|stocks?|equity|etf", re.IGNORECASE)
 
 
@@ -108,7 +109,7 @@ def check(fill: Activity, cells: dict[str, str], collector: Collector, *, in_con
     if cells["multiplier"]:
         return
     asset = fill.instrument.asset
-    looks_like_option = in_contracts or re.search(r" \$?[\d.]+ ?[CP]$", cells["symbol"].upper())
+    looks_like_option = in_contracts or _STRIKE_LAST.fullmatch(cells["symbol"].upper())
     if asset is Asset.SHARE and not cells["asset"] and (looks_like_option or _costs_a_multiple(fill, cells, collector)):
         raise RowError(
             f"{quoted(cells['symbol'])} seems to be an option or a future, but does not say which contract. "

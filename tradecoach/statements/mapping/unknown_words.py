@@ -21,8 +21,7 @@ def settle(reading: Reading, sample: Sample, lines: Sequence[Line]) -> None:
     """A word that is only on rows without a symbol or a quantity is no trade's."""
     mapping = reading.mapping
     shown: dict[str, set[str]] = defaultdict(set)
-    for line in lines:
-        cells, side = rows.read(line, mapping, sample.numbers)
+    for line, (cells, side) in zip(lines, rows.read(lines, sample.sheet, mapping, sample.numbers), strict=True):
         status, word = cells["status"], cells["side"]
         if status and side != SKIP and not rows.said("status", status, mapping) and not orders.stops_short(status):
             reading.unknown.setdefault("status", []).append(status)
@@ -30,11 +29,14 @@ def settle(reading: Reading, sample: Sample, lines: Sequence[Line]) -> None:
         lacks_price = not side and "price" in mapping["columns"] and not sample.number(cells["price"])
         if word and not (rows.said("side", word, mapping) or cells["event"] or lacks_price) and side in ("", SKIP):
             shown[word].add(side or _side_shown(line, cells, reading, sample))
+    # Without a purchase to compare it with, an amount that is less its fee could be one.
+    words = sample.sheet.words[mapping["columns"]["side"]] if "side" in mapping["columns"] else []
+    has_purchase = any("buy" in shown.get(word, rows.said("side", word, mapping)) for word in words)
     for word, sides in shown.items():
         meant = sides - {_EITHER, SKIP} if sides != {SKIP} else sides
-        if len(meant) != 1 or "" in meant:
+        if len(meant) != 1 or "" in meant or (meant == {"sell"} and not (has_purchase or reading.is_cash)):
             reading.unknown.setdefault("side", []).append(word)
-        elif word in sample.sheet.words[mapping["columns"]["side"]]:
+        elif word in words:
             mapping["words"].setdefault("side", {})[word.casefold()] = meant.pop()
 
 
@@ -46,15 +48,15 @@ def _side_shown(line: Line, cells: dict[str, str], reading: Reading, sample: Sam
     quantity, price, stated = (sample.number(cells[name]) for name in ("quantity", "price", "amount"))
     if not (reading.is_proven and quantity and price and stated) or takes_back(cells["side"]):
         return ""
-    value, side = abs(quantity * price), BUY if stated < 0 else SELL
+    value, columns = abs(quantity * price), reading.mapping["columns"]
+    has_signs = "amount" not in columns or sample.sheet.negative[columns["amount"]]
     size, _ = amounts.nearest(value, abs(stated), amounts.possible_sizes(cells, sample.numbers), None)
+    side = BUY if stated < 0 or (not has_signs and stated > value * size) else SELL
     allowed = amounts.slack(quantity, price, stated, size)
     costs = {at: sign * (sample.number(line.cells[at]) or 0) for at, sign in reading.signs.items()}
     agrees = abs(side * (abs(stated) - value * size) - sum(costs.values())) <= allowed
     is_signed = reading.sign_of_side == "quantity"
-    if not (agrees and sample.sheet.negative[reading.mapping["columns"]["amount"]]) or (
-        is_signed and quantity * side < 0
-    ):
+    if not agrees or (is_signed and quantity * side < 0):
         return ""
     is_paid = side == BUY and reading.sign_of_purchase < 0 < quantity
     has_fee = any(fee > allowed and not _TAX.search(sample.names[at]) for at, fee in costs.items())

@@ -1,6 +1,7 @@
 """What a table's columns can hold, and what the words in its side and status columns mean."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -26,6 +27,7 @@ FIELDS = {
     "clock": Field("Time of day, if it has its own column", "time tradetime exectime executiontime entrytime opentime"),
     "zone": Field("Time zone", "timezone tz"),
     "symbol": Field("Symbol", "symbol symb ticker tickersymbol instrument stock contract pair security"),
+    "coin": Field("Coin, if it has no pair"),
     "side": Field(
         "Buy or sell", "side action buysell bs direction longshort transactiontype tradetype transaction type"
     ),
@@ -42,6 +44,10 @@ FIELDS = {
     "commission": Field("Commission", "commission commissions comm brokerage"),
     "fees": Field("Other fees", "fees fee feescomm commfee commissionsfees"),
     "amount": Field("Cash amount", "netamount netproceeds fillamount amount total totalamount net"),
+    "gross": Field("Amount before costs, if there is no price"),
+    "debit": Field("Money out, if money in has its own column"),
+    "credit": Field("Money in"),
+    "fee_percent": Field("Fee as a percentage"),
     "unit_commission": Field("Commission per unit", "commissionfillrate commissionpercontract commissionpershare"),
     "balance": Field("Cash balance, if there is no amount"),
     "currency": Field("Currency", "currency ccy"),
@@ -66,6 +72,7 @@ FIELDS = {
     "received_asset": Field("What was received"),
     "sent": Field("Quantity given, in an exchange"),
     "sent_asset": Field("What was given"),
+    "change": Field("Change in a coin or currency, if a trade has a row for each"),
     "expiry": Field("Option's expiry", "expiry expiration expirationdate expirydate exp"),
     "strike": Field("Option's strike", "strike strikeprice"),
     "right": Field("Call or put", "callput putcall right optiontype callorput cp"),
@@ -130,7 +137,8 @@ _REORGANIZES = re.compile(
 _EXPIRES = re.compile(r"\bexpir(y|ed|ation)\b|^o?exp$")
 _EXECUTED = re.compile(
     r"(fully)?(filled|executed|completed?|done|closed|settled|traded|success(ful)?|confirmed|ok|posted|booked"
-    r"|finished|ausgefuhrt|executee?|ejecutad[ao]|uitgevoerd|eseguito)"
+    r"|finished|succeeded|dealt?|fulfilled|processed|cleared|matched|ausgefuhrt|abgeschlossen|abgerechnet|gebucht"
+    r"|executee?|ejecutad[ao]|executad[ao]|uitgevoerd|voltooid|eseguito|wykonan[ae]|zrealizowan[ae]|已成交|全部成交)"
 )
 _NOT_EXECUTED = re.compile(
     r"cancell?ed|rejected|expired|working|pending|failed|replaced|returned|refunded|declined|voided|storniert|abgelehnt|annulee?|cancelad[ao]"
@@ -167,6 +175,13 @@ def meaning(field: str, word: str) -> str:
     return SKIP if moves_units(word) or reorganizes(word) else ""
 
 
+def initials(words: Iterable[str]) -> dict[str, str]:
+    """The meanings of a column of letters such as A and V, for acquisto and vendita. Alone, an A could be anything."""
+    letters = {word.casefold() for word in words} - {"-"}
+    pairs = (pair for pair in ("av", "cv", "kv", "ks") if letters == set(pair) or letters == {"k"})
+    return next(({pair[0]: "buy", pair[1]: "sell"} for pair in pairs), {})
+
+
 def usual_spelling(meant: str) -> str:
     """`bot` is `buy`."""
     return _SIDE_NAMES[SIDES[meant]] if meant in SIDES else meant
@@ -183,6 +198,7 @@ def moves_units(label: str) -> bool:
     return bool(_MOVES.search(plain_words(label))) or cash_kind_in(label) is CashKind.DEPOSIT
 
 
+@lru_cache(maxsize=4096)
 def is_funding(kind: str) -> bool:
     """Such a row repeats its position's side, quantity and price, and so looks like a fill."""
     return bool(re.fullmatch("funding( fees?| payments?| rate)?", plain_words(kind)))

@@ -7,7 +7,7 @@ from tradecoach.ledger.currencies import NATIONAL
 
 from .pair_names import STABLECOINS
 
-_CODE = re.compile(r"(?<![A-Za-z])([A-Z]{3}|USD[TC])(?![A-Za-z])")
+_CODE = re.compile(r"(?<![A-Za-z])([A-Z]{3,5})(?![A-Za-z])")
 _SIGN = re.compile(r"(?:US|CA|AU|C|A)\$|[€£¥₹]")
 _SIGNS = {
     "€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR", "US$": "USD", "CA$": "CAD", "C$": "CAD", "AU$": "AUD", "A$": "AUD",

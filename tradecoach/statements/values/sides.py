@@ -18,11 +18,12 @@ SIDES = {
 
 _BUY = re.compile(
     r"\b(buy|bot|bought|purchased?|(wertpapier|an)?kauf(en)?|sparplan|savings plan|achat|acheter|souscription|comprar?"
-    r"|suscripcion|(aan)?koop|gekocht|acquisto|sottoscrizione|kop|kopt|kjop|kjopt|kob|kobt|osto|kupno|zakup|nakup)\b"
+    r"|suscripcion|(aan)?koop|gekocht|acquisto|sottoscrizione|kop|kopt|kjop|kjopt|kob|kobt|osto|kupno|zakup|nakup"
+    r"|alis|vetel|cumparare|покупка)\b|买|買"
 )
 _SELL = re.compile(
     r"\b(sell|sld|sold|sale|(wertpapier)?verkauf(en)?|vente|vendre|rachat|venta|vend[ae]r?|verkoop|verkocht|vendita"
-    r"|salj|salt|salg|solgt|myynti|sprzedaz|prodej)\b"
+    r"|salj|salt|salg|solgt|myynti|sprzedaz|prodej|predaj|satis|eladas|vanzare|продажа)\b|卖|賣|売"
 )
 _TAKEN_BACK = re.compile(r"cancel|revers|storn|annul|anula|correct|reject|fail")
 
@@ -30,7 +31,9 @@ _TAKEN_BACK = re.compile(r"cancel|revers|storn|annul|anula|correct|reject|fail")
 @lru_cache(maxsize=4096)
 def plain_words(text: str) -> str:
     """In lower case and without accents: `LIMIT_BUY` is `limit buy`, and `Gebühr(EUR)` is `gebuhr eur`."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text[:200]).casefold().replace("ø", "o").replace("ł", "l")
+    spaced = (
+        re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text[:200]).casefold().replace("ø", "o").replace("ł", "l").replace("ı", "i")
+    )
     return " ".join(re.findall(r"[^\W_]+", "".join(c for c in normalize("NFKD", spaced) if not combining(c))))
 
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
@@ -110,25 +110,9 @@ class Wallet:
     def finish(self) -> None:
         self._fills.sort(key=lambda one: one[1].time)
         self._outflows.sort(key=lambda outflow: outflow.moment.time)
-        self._value_fees()
+        fees = [(one.paid_for, one.coin, one.quantity) for one in self._outflows if one.paid_for]
+        value_fees(fees, self._fills, self._collector)
         self._move_out()
-
-    def _value_fees(self) -> None:
-        """A fee in a third coin is worth what the file's nearest trade in that coin says."""
-        prices = _Prices(self._fills)
-        unvalued: dict[str, Decimal] = defaultdict(Decimal)
-        for outflow in self._outflows:
-            if fill := outflow.paid_for:
-                price = prices.near(outflow.coin, fill.instrument.currency, fill.time)
-                if price is None or abs(price * outflow.quantity) >= LARGEST_AMOUNT:
-                    unvalued[outflow.coin] += outflow.quantity
-                else:
-                    fill.commission += price * outflow.quantity
-                    self._collector.notice(f"Fees in {outflow.coin} are valued at the file's nearest trade in it.")
-        for coin, quantity in unvalued.items():
-            self._collector.notice(
-                f"Fees of {plain(quantity)} {coin} are left out of the P&L: no trade in the file gives {coin} a price."
-            )
 
     def _move_out(self) -> None:
         """Coins that were withdrawn or spent on fees leave the positions that bought them, without P&L."""
@@ -149,6 +133,25 @@ class Wallet:
                     positions[instrument], left = quantity - moved, left - moved
             if left == wanted and not paid_for:
                 collector.ignore(line, "A withdrawal of something that the file shows no purchase of.")
+
+
+def value_fees(
+    fees: Iterable[tuple[Activity, str, Decimal]], fills: list[tuple[Pair, Activity]], collector: Collector
+) -> None:
+    """A fee in a third coin is worth what the file's nearest trade in that coin says. `fills` are in time order."""
+    prices = _Prices(fills)
+    unvalued: dict[str, Decimal] = defaultdict(Decimal)
+    for fill, coin, quantity in fees:
+        price = prices.near(coin, fill.instrument.currency, fill.time)
+        if price is None or abs(price * quantity) >= LARGEST_AMOUNT:
+            unvalued[coin] += quantity
+        else:
+            fill.commission += price * quantity
+            collector.notice(f"Fees in {coin} are valued at the file's nearest trade in it.")
+    for coin, quantity in unvalued.items():
+        collector.notice(
+            f"Fees of {plain(quantity)} {coin} are left out of the P&L: no trade in the file gives {coin} a price."
+        )
 
 
 class _Prices:

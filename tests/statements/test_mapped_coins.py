@@ -1,0 +1,113 @@
+"""Exchanges' tables of no known format: coins without a pair, one thing given for another, and ledgers."""
+
+from decimal import Decimal
+
+import pytest
+
+from tests.support.samples import realized
+from tests.support.tables import asked, infer
+
+TABLES = {
+    "a column of coins": """
+        Date,Type,Currency,Amount,Quote Currency,Quote Price,Fee
+        2024-03-13,deposit,EUR,2000,,,0
+        2024-03-14,buy,ETH,0.5,EUR,3000,1.5
+        2024-03-15,sell,ETH,-0.5,EUR,3100,1.5
+    """,
+    "a coin in a header": """
+        Date,Type,Amount (ETH),Price (EUR),Fee (EUR),Total (EUR)
+        2024-03-14,Buy,0.5,3000,1.5,1501.5
+        2024-03-15,Sell,0.5,3100,1.5,1548.5
+    """,
+    "a column for each coin": """
+        Date,Type,EUR Amount,Fee (EUR),EUR Balance,BTC Amount,ETH Amount
+        2024-03-13,Buy,-6000,-2,3998,0.1,
+        2024-03-14,Buy,-1500,-1.5,2496.5,,0.5
+        2024-03-15,Sell,1550,-1.5,4045,,-0.5
+    """,
+    "a ledger with a reference": """
+        Time,Type,Currency,Amount,Reference
+        2024-03-13,deposit,EUR,2000,d1
+        2024-03-14,trade,EUR,-1500,t1
+        2024-03-14,trade,ETH,0.5,t1
+        2024-03-14,fee,EUR,-1.5,t1
+        2024-03-14,reward,ETH,0.001,r1
+        2024-03-15,trade,ETH,-0.5,t2
+        2024-03-15,trade,EUR,1550,t2
+        2024-03-15,fee,EUR,-1.5,t2
+    """,
+    "a ledger whose balance shows that the fee comes on top": """
+        Time,Type,Asset,Amount,Fee,Balance
+        2024-03-14 10:00:00,spend,EUR,-1500,1.5,498.5
+        2024-03-14 10:00:00,receive,ETH,0.5,0,0.5
+        2024-03-15 10:00:00,spend,ETH,-0.5,0,0
+        2024-03-15 10:00:00,receive,EUR,1550,1.5,2047
+    """,
+    "a ledger without signs": """
+        Time,Type,Currency,Gross amount,Fee
+        2024-03-14 10:00:00,Sell,EUR,1500,1.5
+        2024-03-14 10:00:00,Buy,ETH,0.5,0
+        2024-03-15 10:00:00,Sell,ETH,0.5,0
+        2024-03-15 10:00:00,Buy,EUR,1550,1.5
+    """,
+    "an exchange whose price shows that the fee is included": """
+        Date,Sent Amount,Sent Currency,Received Amount,Received Currency,Fee,Fee Currency,Price
+        2024-03-14,1501.5,EUR,0.5,ETH,1.5,EUR,3000
+        2024-03-15,0.5,ETH,1548.5,EUR,1.5,EUR,3100
+    """,
+    "a purchase by card beside an exchange": """
+        Timestamp,Description,Currency,Amount,To Currency,To Amount,Native Currency,Native Amount
+        2024-03-14,Buy ETH,ETH,0.5,,,EUR,1503
+        2024-03-15,ETH -> EUR,ETH,-0.5,EUR,1550,EUR,1550
+    """,
+}
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_a_coin_is_read_against_its_currency(name):
+    statement = infer(TABLES[name])
+    assert (statement.problems, realized(statement)) == ([], {"ETHEUR": "47.00"})
+    assert {fill.instrument.asset for fill in statement.fills} == {"crypto"}
+    saved = {statement.mapped.sheet.signature: statement.mapped.mapping}
+    assert realized(infer(TABLES[name], mappings=saved)) == {"ETHEUR": "47.00"}
+
+
+def test_a_coin_that_a_mapping_calls_a_symbol_stays_the_share_that_was_stored():
+    table = "Date,Type,Coin,Qty,Price\n2024-03-14,Buy,ETH,0.5,3000"
+    saved = {"columns": {"time": 0, "side": 1, "symbol": 2, "quantity": 3, "price": 4}, "words": {}}
+    for statement in (
+        infer(table, mappings={infer(table).mapped.sheet.signature: saved}),
+        infer(table, columns={"symbol": "Coin"}),
+        infer(table.replace("Coin", "Symbol")),
+    ):
+        assert statement.fills[0].instrument.key == "ETH|share|USD"
+
+
+def test_a_fee_in_a_third_coin_is_valued_at_the_nearest_trade_in_it():
+    statement = infer("""
+        Date,Pair,Side,Price,Executed,Amount,Fee
+        2024-03-13,BNBUSDT,BUY,400,1BNB,400USDT,0.4USDT
+        2024-03-14,DOGEUSDT,BUY,0.15,10000DOGE,1500USDT,0.002BNB
+    """)
+    assert [fill.cost for fill in statement.fills] == [Decimal("0.4"), Decimal("0.8")]
+
+
+def test_half_a_trade_in_a_ledger_is_a_problem():
+    rows = TABLES["a ledger with a reference"].rstrip() + "\n        2024-03-16,trade,ETH,0.2,t3"
+    assert [problem.line for problem in infer(rows).problems] == [10]
+
+
+def test_a_ledgers_fees_are_asked_about_if_no_balance_places_them():
+    rows = TABLES["a ledger without signs"].replace("Gross amount", "Amount")
+    assert asked(rows).fields == ("fees",)
+    assert realized(infer(rows, columns={"fees": "Fee"})) == {"ETHEUR": "47.00"}
+
+
+def test_two_trades_of_one_minute_are_no_ledger():
+    statement = infer("""
+        Time,Type,Coin,Amount,Price
+        2024-03-13 10:00,Buy,BTC,0.1,60000
+        2024-03-14 10:00,Sell,BTC,-0.1,61000
+        2024-03-14 10:00,Buy,ETH,2,3000
+    """)
+    assert realized(statement) == {"BTCUSD": "100.00"}

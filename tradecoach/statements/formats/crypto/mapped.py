@@ -1,0 +1,111 @@
+"""The trades of a mapped table that lists one thing given for another."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from decimal import Decimal
+from operator import attrgetter
+
+from tradecoach.ledger.activity import Activity
+from tradecoach.ledger.cash import CashKind
+from tradecoach.ledger.currencies import NATIONAL
+from tradecoach.ledger.money import ZERO
+
+from ...collector import Collector
+from ...mapping import rows, swaps
+from ...mapping.money import Money
+from ...mapping.orders import Picked
+from ...mapping.other_rows import OtherRows
+from ...mapping.words import cash_kind_in
+from ...model import RowError, quoted
+from ...values.pair_names import Pair
+from ...values.sides import side_in
+from .entries import Entry, add_entries
+from .spot import Wallet, swap, value_fees
+
+
+class Swaps:
+    def __init__(self, money: Money, others: OtherRows, collector: Collector, *, is_net: bool) -> None:
+        """`is_net`: whether the quantities are what is left after the fees."""
+        self._money, self._others, self._collector, self._is_net = money, others, collector, is_net
+        self._wallet = Wallet(collector)
+
+    def read_exchanges(self, picked: Iterable[Picked]) -> None:
+        """A purchase by card names only the coin, and has its money under the amount."""
+        collector = self._collector
+        for line, cells in picked:
+            with collector.reading(line.number):
+                received, sent = (collector.numbers.read(cells[name], "quantity") for name in ("received", "sent"))
+                halves = ((cells["received_asset"], abs(received or ZERO)), (cells["sent_asset"], -abs(sent or ZERO)))
+                moved = {asset.upper(): change for asset, change in halves if change}
+                if len(moved) < 2 and (side := side_in(cells["type"]) or side_in(cells["description"])):
+                    paid, currency = self._money.moved(line, cells)
+                    if not (moved and paid and currency) or currency in moved:
+                        raise RowError("The row says that it is a trade, but not both what was given and received.")
+                    asset, change = moved.popitem()
+                    moved = {asset: side[0] * abs(change), currency: -side[0] * abs(paid)}
+                if len(moved) < 2:
+                    self._no_trade(line.number, cells, *next(iter(moved.items()), ("", ZERO)))
+                    continue
+                fees = self._money.fees_by_asset(line, cells)
+                gross = {asset: change + (fees.get(asset, 0) if self._is_net else 0) for asset, change in moved.items()}
+                trade = swap(line.number, collector.times.read(cells["time"]), gross, fees)
+                trade.account = cells["account"]
+                self._wallet.add(trade)
+        self._wallet.finish()
+
+    def read_ledger(self, picked: Iterable[Picked], *, has_signs: bool) -> None:
+        """A row without its other half is a problem if it has the word of a trade, and else only moves something."""
+        collector = self._collector
+        trades: dict[object, list[tuple[Entry, dict[str, str]]]] = defaultdict(list)
+        for line, cells in picked:
+            with collector.reading(line.number):
+                label, coin = cells["type"], cells["coin"].upper()
+                change = collector.numbers.read(cells["change"], "quantity") or ZERO
+                change = change if has_signs else swaps.signed(change, label)
+                if not swaps.is_leg(label):
+                    self._no_trade(line.number, cells, coin, change)
+                    continue
+                key = cells["account"], swaps.trade_of(cells["orderid"], cells["time"])
+                fees = self._money.fees_by_asset(line, cells, coin)
+                if fees.keys() - {coin}:
+                    raise RowError("The row's fee is in another asset than its quantity.")
+                fee, moment = fees.get(coin, ZERO), collector.times.read(cells["time"])
+                gross = change + fee if self._is_net else change
+                trades[key].append((Entry(key, line.number, moment, coin, gross, fee, account=cells["account"]), cells))
+        whole = {
+            key
+            for key, legs in trades.items()
+            if swaps.is_balanced((leg.coin, leg.change, cells["type"]) for leg, cells in legs)
+        }
+        words = {cells["type"] for key in whole for leg, cells in trades[key] if not _is_fee(cells)} - {""}
+        entries = []
+        for key, legs in trades.items():
+            if key in whole or any(cells["type"] in words or side_in(cells["type"]) for _, cells in legs):
+                entries += [
+                    leg._replace(change=ZERO, fee=-leg.change) if _is_fee(cells) else leg for leg, cells in legs
+                ]
+                continue
+            for leg, cells in legs:
+                with collector.reading(leg.line):
+                    self._no_trade(leg.line, cells, leg.coin, leg.change)
+        add_entries(entries, self._wallet, collector)
+        self._wallet.finish()
+
+    def _no_trade(self, line: int, cells: dict[str, str], asset: str, change: Decimal) -> None:
+        if asset in NATIONAL or not change:
+            self._others.add(line, cells | {"symbol": ""}, change, asset)
+        else:
+            self._others.leave_out(line, asset, f"{quoted(rows.label(cells))} moves units without a trade.")
+
+
+def _is_fee(cells: dict[str, str]) -> bool:
+    return cash_kind_in(cells["type"]) is CashKind.FEE
+
+
+def value_other_coins(fees: list[tuple[Activity, str, Decimal]], collector: Collector) -> None:
+    """Each is a fill, the third coin that it paid a fee in, and how much."""
+    if fees:
+        fills = sorted(collector.statement.fills, key=attrgetter("time"))
+        held = (fill.instrument for fill in fills)
+        pairs = (Pair(one.symbol.removesuffix(one.currency), one.currency) for one in held)
+        value_fees(fees, list(zip(pairs, fills, strict=True)), collector)

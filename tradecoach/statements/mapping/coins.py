@@ -1,0 +1,52 @@
+"""Coins that a table names without a pair: in a column of their own, beside a figure, or in a header."""
+
+import re
+from collections.abc import Sequence
+
+from tradecoach.ledger.currencies import NATIONAL
+
+from ..values.pair_names import QUOTES
+from ..values.sides import plain_words
+
+# Enough to tell a column of coins from one of tickers. The column's other cells are then coins too.
+WELL_KNOWN = frozenset(
+    """
+    AAVE ADA ALGO ATOM AVAX BCH BNB BTC CRO DOGE DOT EOS ETC ETH FIL IOTA LINK LTC LUNA MATIC PEPE SHIB SOL TRX UNI XBT
+    XLM XMR XRP XTZ ZEC
+    """.split()  # noqa: SIM905
+)
+_IN_HEADERS = {coin.lower(): coin for coin in WELL_KNOWN - {"ETC", "LINK"}} | {"bitcoin": "BTC"}
+_WITH_UNIT = re.compile(r"\(?[-+\d.,]+ ?([A-Z]{3,5})\)?")
+_CODE = re.compile(r"(?=.*[A-Za-z])[A-Za-z0-9.]{1,12}")
+
+
+def coin_in(cell: str) -> str:
+    """The coin in `0.5 ETH`."""
+    found = _WITH_UNIT.fullmatch(cell)
+    return found[1] if found and found[1] not in NATIONAL else ""
+
+
+def in_header(header: str) -> str:
+    return next((_IN_HEADERS[word] for word in plain_words(header).split() if word in _IN_HEADERS), "")
+
+
+def without_unit(header: str) -> str:
+    """`Fee (EUR)` and `Fee (BTC)` are both `fee`."""
+    words = plain_words(header).split()
+    return " ".join(word for word in words if word not in _IN_HEADERS and not is_money(word.upper()))
+
+
+def columns_like(names: Sequence[str], at: int) -> dict[int, str]:
+    """The coin of each column that is headed as this one is, for a table with a column to each coin."""
+    alike = {
+        other: in_header(name) for other, name in enumerate(names) if without_unit(name) == without_unit(names[at])
+    }
+    return {at: alike[at]} | {other: coin for other, coin in alike.items() if coin} if alike[at] else {}
+
+
+def is_money(code: str) -> bool:
+    return code in NATIONAL or code in QUOTES
+
+
+def is_code(cell: str) -> bool:
+    return bool(_CODE.fullmatch(cell))
