@@ -141,7 +141,7 @@ def flex_error(code):
 class Ibkr(StandIn):
     name, credentials = "ibkr", {"token": SECRET, "query_id": "123456"}
     limited = flex_error(1018)
-    unready_polls, final_until = 1, date.max
+    unready_polls, final_until, closed_days = 1, date.max, ()
 
     def __init__(self):
         super().__init__()
@@ -171,6 +171,8 @@ class Ibkr(StandIn):
         first, last = date.fromisoformat(query["fd"]), date.fromisoformat(query["td"])
         if query["v"] != "3" or not 0 <= (last - first).days < 365:
             return flex_error(1020)
+        if first in self.closed_days or last in self.closed_days:
+            return flex_error(1003)
         if last > self.final_until or not any(first <= fill.time.date() <= last for fill in self.fills):
             return flex_error(1003)
         self.statements.append([*[flex_error(1019)] * self.unready_polls, (200, self.upload(first, last).decode())])

@@ -1,7 +1,7 @@
 """What Interactive Brokers, Alpaca and tastytrade send besides plain fills."""
 
 import json
-from datetime import timedelta
+from datetime import date, timedelta
 from decimal import Decimal
 from importlib import import_module
 
@@ -12,6 +12,7 @@ from tests.support.histories import read
 from tests.support.samples import realized
 from tradecoach.brokers.models import Connection
 from tradecoach.journal.trades.cash import cash_movements
+from tradecoach.prices.sessions import days_from, is_trading_day
 from tradecoach.statements.formats.alpaca import fees
 from tradecoach.statements.formats.tastytrade import api
 
@@ -30,7 +31,23 @@ def test_an_end_date_that_is_not_final_is_stepped_back_from(trader, broker):
 @only("ibkr")
 def test_a_year_without_activity_hides_no_earlier_one(trader, broker):
     broker.fills = round_trips(2, 1150) + round_trips(2, 2, 11)
-    assert (Link(trader, broker).settled()["status"], added(trader)) == ("ok", 8)
+    shown = Link(trader, broker).settled()
+    assert (shown["status"], added(trader), "There was no statement from" in shown["message"]) == ("ok", 8, True)
+
+
+@only("ibkr")
+def test_no_period_is_lost_to_a_weekend_or_a_holiday_at_its_edge(trader, broker):
+    today = date.today()
+    days = days_from(date(today.year - 5, 1, 1), today)
+    broker.closed_days = {day for day in days if not is_trading_day(day)}
+    oldest = (today - date(today.year - 4, 1, 10)).days
+    made = [round_trips(1, ago, 2 * at + 1) for at, ago in enumerate([*range(oldest, 30, -150), 8])]
+    broker.fills = [one for trip in made[:-1] for one in trip]
+    link = Link(trader, broker)
+    assert (link.settled()["status"], added(trader)) == ("ok", len(broker.fills))
+    broker.fills += made[-1]
+    Connection.objects.update(cursor=today - timedelta(today.weekday() + 5))  # ten days after a Sunday
+    assert (link.ask()["message"], added(trader)) == ("Up to date.", len(broker.fills))
 
 
 @only("ibkr")

@@ -30,6 +30,12 @@ def test_every_host_has_a_setting(settings):
     assert set(settings.BROKER_URLS) == {*BROKERS, *paper}
 
 
+def test_a_broker_without_paper_trading_is_offered_no_paper_account(trader):
+    trader.account("paper")
+    pages = [trader.page(f"/imports/brokers/new/{name}/") for name in ("schwab", "oanda")]
+    assert [("Main (paper)" in page, "A new paper account" in page) for page in pages] == [(False, False), (True, True)]
+
+
 @only("projectx")
 def test_a_fill_that_is_voided_later_goes(trader, broker):
     broker.fills = round_trips(2)

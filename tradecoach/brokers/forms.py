@@ -52,10 +52,12 @@ class ConnectForm(CredentialsForm):
     def __init__(self, broker: Broker, data: Any, user: User) -> None:
         super().__init__(broker, data)
         self.user = user
-        free = [(str(one.pk), f"{one.name} ({one.kind})") for one in user.accounts.filter(connection=None)]
+        kinds = AccountKind.values if broker.has_paper else [AccountKind.LIVE.value]
+        unconnected = user.accounts.filter(connection=None, kind__in=kinds)
+        free = [(str(one.pk), f"{one.name} ({one.kind})") for one in unconnected]
         self.fields["account"] = forms.ChoiceField(
             label="Add its trades to",
-            choices=[("", "Choose"), *free, *((kind, f"A new {kind} account") for kind in AccountKind.values)],
+            choices=[("", "Choose"), *free, *((kind, f"A new {kind} account") for kind in kinds)],
             help_text="If you uploaded its statements, choose the same account: each trade then counts once.",
         )
         self.order_fields(["account"])

@@ -136,7 +136,8 @@ class Watcher:
                 ended = False
                 continue
             if status == "done":
-                _say(f"{sent['name']}: {shown['added']} fills added, {shown['duplicates']} already known.")
+                fills = "fill" if shown["added"] == 1 else "fills"
+                _say(f"{sent['name']}: {shown['added']} {fills} added, {shown['duplicates']} already known.")
             elif status != "removed":
                 outcome = "waits for your review" if status == "review" else "was not imported"
                 self._give_up(f"{sent['name']}: it {outcome} at {link} {shown['message']}".strip())

@@ -35,7 +35,12 @@ def days_from(first: date, last: date) -> list[date]:
 
 def trades_on(day: date, instrument: Instrument) -> bool:
     """Wall Street's holidays stand for every market's, so a trade held over another holiday is not covered."""
-    return instrument.asset is Asset.CRYPTO or (day.weekday() < 5 and day not in _holidays(day.year))
+    return instrument.asset is Asset.CRYPTO or is_trading_day(day)
+
+
+def is_trading_day(day: date) -> bool:
+    """On Wall Street."""
+    return day.weekday() < 5 and day not in _holidays(day.year)
 
 
 @cache

@@ -61,6 +61,7 @@ class Broker:
     pause: float = 0  # seconds between requests
     hours_between_syncs: int = 6
     resumes: bool = True  # after a failure, the pages already fetched still line up with the rest
+    has_paper: bool = True
     warning: str = ""  # to be read before connecting
     sign_in: SignIn | None = None
     package: str = ""  # an optional one that it needs

@@ -1,7 +1,6 @@
 """Interactive Brokers' Flex Web Service: ask for a year's statement, poll for it, then ask for the year before."""
 
 import re
-from calendar import MONDAY, SUNDAY
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from xml.etree.ElementTree import Element, ParseError, tostring
@@ -10,6 +9,7 @@ from defusedxml.ElementTree import fromstring
 from django.utils import timezone
 
 from tradecoach.ledger.zones import NEW_YORK
+from tradecoach.prices.sessions import is_trading_day
 
 from ..client import GARBLED, Client
 from ..errors import Refused, SyncError, TryLater
@@ -17,8 +17,9 @@ from .base import Broker, Credential, Page, Position, Record
 
 YEARS_KEPT = 4  # before the current one
 MAX_POLLS = 60
-MAX_STEPS_BACK = 2  # weekdays. Many failed requests would lock the token.
+MAX_STEPS_BACK = 2  # trading days. Many failed requests would lock the token.
 
+_DAY = timedelta(days=1)
 _URL = "https://ndcdyn.interactivebrokers.com/AccountManagement/FlexWebService"
 _ROWS = ("Trade", "TradeConfirm", "Order", "OptionEAE", "CorporateAction", "Transfer", "CashTransaction")
 _NO_STATEMENT, _GENERATING, _TOO_FAST = "1003", "1019", "1018"
@@ -37,16 +38,18 @@ _REFUSALS = {
 
 
 def fetch(client: Client, since: date | None, position: Position) -> Page:
-    yesterday = timezone.localdate(timezone=NEW_YORK) - timedelta(days=1)
-    earliest = since or date(yesterday.year - YEARS_KEPT, 1, 1)
+    yesterday = timezone.localdate(timezone=NEW_YORK) - _DAY
+    earliest = _trading_day(since, -_DAY) if since else _trading_day(date(yesterday.year - YEARS_KEPT, 1, 1), _DAY)
     here: Position = {"last": str(yesterday), "steps_back": MAX_STEPS_BACK} | position
     last, reference, polls = date.fromisoformat(here["last"]), here.pop("reference", ""), here.pop("polls", 0)
-    first = max(earliest, last - timedelta(days=364))
+    first = _first_day(last, earliest)
     if reference:
         reply = _get(client, "GetStatement", q=reference)
     else:
         reply = _get(client, "SendRequest", q=client.credentials["query_id"], fd=f"{first:%Y%m%d}", td=f"{last:%Y%m%d}")
     if reply.tag == "FlexQueryResponse":
+        if here.get("oldest", str(last + _DAY)) != str(last + _DAY):
+            here["gaps"] = [f"from {last + _DAY} until {here['oldest']}", *here.get("gaps", [])]
         return _then_earlier(list(_records(reply)), here | {"oldest": str(first)}, first, earliest)
     if reply.findtext("Status") == "Success" and not reference and (given := reply.findtext("ReferenceCode")):
         return Page([], here | {"reference": given, "polls": 0})
@@ -56,19 +59,31 @@ def fetch(client: Client, since: date | None, position: Position) -> Page:
     if code != _NO_STATEMENT:
         raise _error(code)
     # The same error stands for an end date that is not final yet, and for a period without activity.
-    if here["steps_back"] and _weekday_before(last) >= first:
-        return Page([], here | {"last": str(_weekday_before(last)), "steps_back": here["steps_back"] - 1})
+    if here["steps_back"] and (before := _trading_day(last - _DAY, -_DAY)) >= first:
+        return Page([], here | {"last": str(before), "steps_back": here["steps_back"] - 1})
     return _then_earlier([], here if "oldest" in here else here | {"unread": str(first)}, first, earliest)
 
 
-def _weekday_before(day: date) -> date:
-    return day - timedelta(days={MONDAY: 3, SUNDAY: 2}.get(day.weekday(), 1))
+def _trading_day(day: date, step: timedelta) -> date:
+    while not is_trading_day(day):
+        day += step
+    return day
+
+
+def _first_day(last: date, earliest: date) -> date:
+    """A period that begins or ends on a weekend or a holiday can be refused, so two meet between trading days."""
+    first = last - timedelta(days=364)
+    if first <= earliest:
+        return earliest
+    while not (is_trading_day(first) and is_trading_day(first - _DAY)):
+        first += _DAY
+    return first
 
 
 def _then_earlier(records: list[Record], here: Position, first: date, earliest: date) -> Page:
     """`oldest` begins the oldest statement that came. `unread` begins the latest days, if none came for those."""
     if first > earliest:
-        return Page(records, here | {"last": str(first - timedelta(days=1)), "steps_back": 0})
+        return Page(records, here | {"last": str(first - _DAY), "steps_back": 0})
     unread = date.fromisoformat(here["unread"]) if "unread" in here else None
     if unread:
         note = f"Interactive Brokers has no statement since {unread}. The next sync asks for those days again."
@@ -76,7 +91,9 @@ def _then_earlier(records: list[Record], here: Position, first: date, earliest: 
         note = f"Interactive Brokers gave no statement before {here['oldest']}. Any earlier trades need an upload."
     else:
         note = ""
-    return Page(records, None, note, unread)
+    if "gaps" in here:
+        note += f" There was no statement {' or '.join(here['gaps'])}. If you traded then, upload one."
+    return Page(records, None, note.strip(), unread)
 
 
 def _get(client: Client, path: str, **query: str) -> Element:

@@ -120,5 +120,6 @@ BROKER = Broker(
     fetch,
     json_list,
     hours_between_syncs=1,
+    has_paper=False,
     sign_in=SignIn("/v1/oauth/authorize", _redeem, timedelta(days=7)),
 )

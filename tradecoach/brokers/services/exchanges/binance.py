@@ -84,6 +84,7 @@ BROKER = Broker(
     Exchange("binance", "Binance", ("spot",), lambda: FIRST_DAY, _feeds).fetch,
     json_list,
     hours_between_syncs=1,
+    has_paper=False,
     package="ccxt",
     needs_history=needs_history,
 )

@@ -80,7 +80,7 @@ def _trade(exchange: Any, raw: dict[str, Any]) -> Row:
 BROKER = Broker(
     "binance_futures",
     "Binance Futures",
-    "USDⓈ-M futures, for the last three months. No COIN-M futures or Portfolio Margin.",
+    "USDT and USDC futures, for the last three months. No COIN-M futures or Portfolio Margin.",
     [
         "In Binance open Account, then API Management, and create a system-generated key.",
         "Leave only “Enable Reading” ticked.",
@@ -100,5 +100,6 @@ BROKER = Broker(
     ).fetch,
     json_list,
     hours_between_syncs=1,
+    has_paper=False,
     package="ccxt",
 )

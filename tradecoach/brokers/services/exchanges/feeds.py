@@ -71,7 +71,9 @@ class Exchange:
             exchange.set_markets_from_exchange(_markets(self, client.base, client.allowed, date.today()))
             return feed.read(exchange, period)
         except ccxt.AuthenticationError:
-            raise Refused(f"{self.title} refused the key. It may have expired, or lack a permission.") from None
+            raise Refused(
+                f"{self.title} refused the key. Check its spelling, its expiry and its permissions."
+            ) from None
         except (ccxt.RateLimitExceeded, ccxt.DDoSProtection):
             raise TryLater(f"{self.title} is limiting requests.", 60) from None
         except ccxt.InvalidNonce:

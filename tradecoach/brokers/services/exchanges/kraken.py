@@ -59,6 +59,7 @@ BROKER = Broker(
     json_list,
     pause=6,
     hours_between_syncs=1,
+    has_paper=False,
     package="ccxt",
     needs_history=needs_history,
 )

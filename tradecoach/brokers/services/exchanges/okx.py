@@ -77,6 +77,7 @@ BROKER = Broker(
     ).fetch,
     json_list,
     hours_between_syncs=1,
+    has_paper=False,
     package="ccxt",
     needs_history=needs_history,
 )
