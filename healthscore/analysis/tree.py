@@ -79,6 +79,10 @@ class Node:
         return self.kids[0].kids[0] if self.kind == "call" and self.kids[0].kind == "member" else None
 
     @property
+    def is_written(self) -> bool:
+        return self.parent.kind == "assign" and self.parent.kids[0] is self
+
+    @property
     def positional(self) -> list["Node"]:
         return [kid for kid in self.kids[1:] if kid.kind != "keyword"]
 

@@ -110,6 +110,15 @@ class Variables(Index):
             found += [node for node in later if self.calls_change_globals or self._comes_round(node, use)]
         return [*found, parameter] if parameter else found
 
+    def is_from_the_last_bar(self, source: Node, use: Node) -> bool:
+        """In a script run once a bar, a later assignment has not run yet, unless a loop brings it round."""
+        return (
+            source.kind == "assign"
+            and source.scope is use.scope
+            and source.order > use.order
+            and not any(loop.holds(source) for loop in self.loops(use))
+        )
+
     def _comes_round(self, later: Node, use: Node) -> bool:
         """Whether an assignment further down can still run before the use."""
         if later.scope is not use.scope:

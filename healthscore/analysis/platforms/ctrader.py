@@ -1,9 +1,12 @@
 """cTrader: `Last(1)` and `[index - 1]` are the previous bar. A cBot may be written in C# or in Python."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
+from ..flow.constants import Linear
 from ..flow.program import Distance, Program
 from ..flow.variables import Key
+from ..flow.windows import ends, window
 from ..tree import COMPARISONS, Node
 
 # The position of the stop among each method's arguments.
@@ -38,6 +41,10 @@ class CTrader(Program):
 
     @cached_property
     def outputs(self) -> list[Node]:
+        return [] if self.orders else self.series_writes + self.calls("DrawIcon")
+
+    @cached_property
+    def series_writes(self) -> list[Node]:
         return [] if self.orders else [node for node in self.nodes["assign"] if node.kids[0].kind == "index"]
 
     @cached_property
@@ -56,15 +63,38 @@ class CTrader(Program):
         if node.kind == "call":
             given = node.argument(0, "index") if node.text == "Last" and node.receiver else None
             return self.bars_ago(given) if given else None
-        if node.kind != "index" or not self.is_read(node) or not self.is_series(node.kids[0]):
+        if node.kind != "index" or node.is_written or not self.is_series(node.kids[0]):
             return None
         index = self.linear(node.kids[1])
         if index and list(index.terms.values()) == [1] and next(iter(index.terms))[1].endswith(".Count"):
             return -1 - index.offset
         return None
 
-    def is_read(self, node: Node) -> bool:
-        return node.parent.kind != "assign" or node.parent.kids[0] is not node
+    def bars_ahead(self, read: Node) -> float | None:
+        """How many bars an index lies past the one that `Calculate` was asked for, at most."""
+        if read.kind != "index" or read.is_written or self.is_array(read.kids[0]):
+            return None
+        spans = [window(self, read.kids[1], bar) for bar in self._chart_indexes]
+        return max((span[1] for span in spans if span), default=None)
+
+    @cached_property
+    def _chart_indexes(self) -> list[Key]:
+        return [key for key in self.parameters if self.chart_index(key)][:4]
+
+    def redrawn_from_later_bars(self) -> Iterator[Node]:
+        """Prices after bar `i` that a loop over past bars puts into `Result[i]`, as a centred average does."""
+        for write in self.series_writes[:200]:
+            bar = self.linear(write.kids[0].kids[1])
+            if bar is None or list(bar.terms.values()) != [1] or self.is_array(write.kids[0].kids[0]):
+                continue
+            counter, loop = next(iter(bar.terms)), next(self.loops(write), None)
+            if loop and self.live(write) and any(self.key(part) == counter for part in loop.kids[1].walk()):
+                for node in self.reach([write], stop=lambda node: node.kind in ("index", "function", "guard")):
+                    is_price = node.kind == "index" and self.is_series(node.kids[0]) and self.moves(node)
+                    is_scrolled = is_price and self.key(node.kids[0]) == self.key(write.kids[0].kids[0])
+                    span = window(self, node.kids[1], counter) if is_price and not is_scrolled else None
+                    if span and span[1] > max(bar.offset, 0) and not self.is_other_series(node.kids[0]):
+                        yield node
 
     def is_series(self, node: Node) -> bool:
         node = self.resolve(node)
@@ -136,19 +166,45 @@ class CTrader(Program):
 
     def reads_the_containing_bar(self, read: Node) -> bool:
         """Matches `daily.ClosePrices[daily.OpenTimes.GetIndexByTime(Bars.OpenTimes[index])]` in an indicator."""
-        if not self.is_read(read) or not self.moves(read) or not self.other_bars.found(read.kids[0]):
+        if read.is_written or not self.moves(read) or not self.other_bars.found(read.kids[0]):
             return False
         if any(test.text in ("IsLastBar", "IsRealTime") and passed for test, passed in self.requirements(read)):
             return False
-        lookups = (self.values(read.kids[1]) or []) if read.kids[1].kind == "name" else [read.kids[1]]
-        found = [self.resolve(lookup) if lookup.kind == "name" else lookup for lookup in lookups]
-        return any(map(self._finds_the_containing_bar, found)) and self._is_higher(read.kids[0])
+        return self._is_the_containing_bar(read.kids[1]) and self._is_higher(read.kids[0])
+
+    def _is_the_containing_bar(self, index: Node, depth: int = 0) -> bool:
+        """Whether the index is that bar's, or runs through a window that ends there."""
+        self.spend()
+        sources: list[Node] = []
+        if index.kind == "call":
+            return self._finds_the_containing_bar(index)
+        if index.kind == "op" and index.text in ("+", "-"):
+            moved_by = [ends(self, kid) for kid in index.kids[1:]]
+            sources = [index.kids[0]] if moved_by and all(Linear({}, 0) in each for each in moved_by) else []
+        elif index.kind == "name":
+            sources = self._given_to(index)
+        return depth < 6 and any(self._is_the_containing_bar(source, depth + 1) for source in sources[:8])
+
+    def _given_to(self, variable: Node) -> list[Node]:
+        """The values of a variable, or the ends that a loop's counter reaches."""
+        key = self.key(variable)
+        for loop in self.loops(variable):
+            test = loop.kids[1]
+            if test.text in COMPARISONS and self.key(test.kids[0]) == key:
+                starts = [node.kids[1] for node in loop.kids[0].kids if node.kind == "assign"]
+                return starts[:1] + ([test.kids[1]] if test.text in ("<=", ">=") else [])
+        found = self.definitions(variable)
+        if any(node.kind == "assign" and node.text != "=" for node in found):
+            return []
+        return [value for node in found for value in (node.kids[1:] if node.kind == "assign" else self.arguments(node))]
 
     def _finds_the_containing_bar(self, lookup: Node) -> bool:
-        if lookup.kind != "call" or not (lookup.text.startswith("GetIndexBy") or self._searches_by_time(lookup)):
+        if not (lookup.text.startswith("GetIndexBy") or self._searches_by_time(lookup)):
             return False
         time = self.resolve(lookup.kids[-1])
-        bar = self.linear(time.kids[1]) if time.kind == "index" and time.kids[0].text.startswith("OpenTime") else None
+        read = time.kids[0] if time.kind == "member" else time  # `Bars[index].OpenTime` or `Bars.OpenTimes[index]`
+        is_opening = read.kind == "index" and (time.text or read.kids[0].text).startswith("OpenTime")
+        bar = self.linear(read.kids[1]) if is_opening else None
         return bar is not None and not bar.offset and any(map(self.chart_index, bar.terms))
 
     def _searches_by_time(self, call: Node) -> bool:

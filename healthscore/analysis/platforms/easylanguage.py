@@ -1,5 +1,6 @@
 """EasyLanguage: `x[1]` is the previous bar, and an order names the bar that fills it."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -11,9 +12,15 @@ CLOSE = frozenset(["close", "c"])
 KNOWN_AT_THE_OPEN = frozenset(["open", "o", "date", "d", "time", "t"])
 _PRICES = CLOSE | {
     "high", "h", "low", "l", "volume", "v", "ticks", "range", "truerange", "avgprice", "medianprice",
-    "typicalprice", "truehigh", "truelow",
+    "typicalprice", "truehigh", "truelow", "weightedclose", "upticks", "downticks", "obv", "vwap",
 }  # fmt: skip
-_INDICATORS = frozenset(["avgtruerange", "adx", "cci", "dmiplus", "dmiminus", "slowk", "slowd", "fastk", "percentr"])
+_OF_A_PERIOD = re.compile(r"(?:high|low|close|volume)(?:[dwmy]|session)")
+# A function that is given only settings reads the bar's prices itself, unless it is about one of these.
+_NO_INDICATOR = re.compile(
+    r"date|time|day|week|month|year|hour|minute|sess|bar|moon|expir|position|entry|exit|trade|profit|loss|contract"
+    r"|share|equity|random|list|text|str|array|^(?:open[dwmy]|get|set|plot|print|alert|abs|round|mod|iff|ceil|floor"
+    r"|power|square|log|exp|int|frac|sign|neg|pos|sine|cosine)"
+)
 
 
 class EasyLanguage(Program):
@@ -26,7 +33,8 @@ class EasyLanguage(Program):
 
     @cached_property
     def entries(self) -> list[Node]:
-        return [order for order in self.calls("buy", "sellshort") if self.live(order)]
+        is_old = self.calls("exitlong", "exitshort") and not self.calls("sellshort")  # then `Sell` opens a short
+        return [order for order in self.calls("buy", "sell" if is_old else "sellshort") if self.live(order)]
 
     @cached_property
     def plots(self) -> list[Node]:
@@ -41,11 +49,10 @@ class EasyLanguage(Program):
         return str(given.value) if given else ""
 
     def fills_at_this_close(self, order: Node) -> bool:
-        price = order.argument(None, "price")
-        timing = self.word(order, "timing")
-        return timing == "this bar" or (
-            not timing and not self.word(order, "type") and bool(price and price.text in CLOSE)
-        )
+        """An order that names neither its bar nor its type does, as in `Buy;` and `Buy at Close;`."""
+        price, timing = order.argument(None, "price"), self.word(order, "timing")
+        is_bare = not timing and not self.word(order, "type")
+        return timing == "this bar" or (is_bare and (price is None or price.text in CLOSE))
 
     @cached_property
     def intrabar_orders(self) -> int | None:
@@ -59,11 +66,18 @@ class EasyLanguage(Program):
         return Distance(self, lambda node: node.text == "barstatus")
 
     def is_price(self, node: Node) -> bool:
-        return self.is_builtin(node, _PRICES) or (node.kind == "call" and node.text in _INDICATORS)
+        if node.kind != "call" or node in self.callee or len(node.kids) < 2:
+            return self.is_builtin(node, _PRICES)
+        if _OF_A_PERIOD.fullmatch(node.text):
+            return self.number(node.kids[-1]) == 0
+        is_given_settings = all(self.number(kid) is not None for kid in node.kids[1:])
+        return is_given_settings and node.kids[0].kind == "name" and not _NO_INDICATOR.search(node.text)
 
     def edges(self, node: Node) -> Sequence[Edge]:
         if node.kind == "index" and len(node.kids) == 2:
             return self.offset_edges(*node.kids)
+        if node.kind == "name":
+            return [(source, float(self.is_from_the_last_bar(source, node))) for source, _ in super().edges(node)]
         return super().edges(node)
 
 

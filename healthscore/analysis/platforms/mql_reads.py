@@ -23,6 +23,7 @@ _INDICATORS = {
     "iStdDev": 7, "iStochastic": 9, "iWPR": 4,
 }  # fmt: skip
 _SEARCHES = ("iHighest", "iLowest", "Highest", "Lowest")
+_LAGGING_SPAN = ("MODE_CHIKOUSPAN", "MODE_CHINKOUSPAN")
 _OWN_SHIFT = {"iMA": 4, "iStdDev": 4, "iBands": 5, "iEnvelopes": 5}  # where each takes a displacement
 _CALCULATE_ARRAYS = {2: "time", 3: "open", 4: "high", 5: "low", 6: "close", 7: "volume", 8: "volume"}
 _PRICE_ARRAY = re.compile(r"\b(?:(high|low|close)s?|prices?|source|src)\b")
@@ -38,6 +39,7 @@ class Read(NamedTuple):
     shift: float | None = None  # bars before the forming one, where that is constant
     lag: float = 0  # bars added to the position by the indicator's own shift
     direction_known: bool = True
+    is_search: bool = False  # the position, with the lag, is the newest bar of a window
 
     @property
     def moves(self) -> bool:
@@ -107,12 +109,30 @@ class MqlReads(Program):
             field = self._indicator_field(call)
         else:
             return None
+        if newest := self._searched_from(shift):
+            return Read(call, field, newest, True, call.kids[2], is_search=True) if field else None
         lag, bars = self._own_shift(call) or 0, self.number(shift)
+        if call.text == "iIchimoku" and call.kids[6].text in _LAGGING_SPAN and bars is None:
+            field, lag = "close", -(self.number(call.kids[4]) or 0)
         if call.text == "iCustom" and (bars or 0) < 0:  # only a buffer that is drawn ahead has values there
             field = "displaced"
         return (
             Read(call, field, shift, True, call.kids[2], None if bars is None else bars + lag, lag) if field else None
         )
+
+    def _searched_from(self, position: Node) -> Node | None:
+        """The newest bar of the window, if the position is that of its highest or lowest bar."""
+        search = self.resolve(position)
+        return search.kids[5] if search.kind == "call" and search.text in _SEARCHES and len(search.kids) == 6 else None
+
+    def _searched_upwards(self, position: Node) -> tuple[Node, float] | None:
+        """The start and the count of MQL5's `ArrayMaximum(high, start, count)`."""
+        search = self.resolve(position)
+        is_search = (
+            self.platform == "mql5" and search.text in ("ArrayMaximum", "ArrayMinimum") and len(search.kids) == 4
+        )
+        count = self.number(search.kids[3]) if is_search else None
+        return (search.kids[2], count) if count and count > 0 else None
 
     def _own_shift(self, call: Node) -> float | None:
         return self.number(self.argument_at(call, _OWN_SHIFT[call.text])) if call.text in _OWN_SHIFT else 0
@@ -131,12 +151,11 @@ class MqlReads(Program):
 
     def _indexed(self, node: Node) -> Read | None:
         array, position = node.kids[:2]
-        if node.parent.kind == "assign" and node.parent.kids[0] is node:
+        if node.is_written:
             return None
         if self.is_builtin(array, _SERIES):
-            search = self.resolve(position)
-            if search.kind == "call" and search.text in _SEARCHES and len(search.kids) == 6:
-                return Read(node, array.text.lower(), search.kids[5], True)  # the window's newest bar
+            if newest := self._searched_from(position):
+                return Read(node, array.text.lower(), newest, True, is_search=True)
             return Read(node, array.text.lower(), position, True, None, self.number(position))
         key = self.origin(array)
         if key in self.copies:
@@ -155,6 +174,10 @@ class MqlReads(Program):
             listed = parameter.parent.kids
             field = _CALCULATE_ARRAYS.get(listed.index(parameter)) if len(listed) > 4 else "close"
             newest_first = self.directions.get(key, self.usual_direction)
+            if field and newest_first and (newest := self._searched_from(position)):
+                return Read(node, field, newest, True, is_search=True)
+            if field and newest_first is False and (searched := self._searched_upwards(position)):
+                return Read(node, field, searched[0], False, lag=searched[1] - 1, is_search=True)
             if field and newest_first is not None:
                 return Read(node, field, position, newest_first, None, self.number(position) if newest_first else None)
         elif self.is_library and key and (named := _PRICE_ARRAY.search(words(key[1]))):

@@ -7,10 +7,13 @@ from typing import NamedTuple
 
 from ..flow.constants import Linear
 from ..flow.variables import Key
+from ..flow.windows import ends
 from ..tree import COMPARISONS, Node
 from .mql import Mql
 from .mql_buffers import MAX_LOOPS, bar_writes
 from .mql_reads import CHART_PERIOD, Read
+
+_SHORT_LOOP = 10
 
 
 class Containing(NamedTuple):
@@ -37,10 +40,26 @@ class Timeframes:
         for write in bar_writes(mql)[:MAX_LOOPS] if mapped else ():
             own = mql.linear(write.kids[0].kids[1])
             if mql.live(write) and not self._singles_out_the_last_bar(write):
-                for node in mql.reach([write], stop=lambda node: node.kind in ("index", "function")):
+                for node in mql.reach([write], stop=self._ends_the_bar):
                     found = mapped.get(node)
                     if found and found.bar == own and (is_higher := self._is_higher(found.timeframe)) is not None:
                         yield MappedRead(node, is_higher)
+
+    def _ends_the_bar(self, node: Node) -> bool:
+        """A value is followed through a scratch array, but not through a series, which holds other bars too."""
+        return node.kind == "function" or (node.kind == "index" and self.mql.origin(node.kids[0]) not in self._scratch)
+
+    @cached_property
+    def _scratch(self) -> set[Key | None]:
+        """Arrays that are written only at fixed places, or at those of a short loop."""
+        mql = self.mql
+        is_fixed: dict[Key | None, bool] = {}
+        for node in mql.nodes["assign"]:
+            if node.kids[0].kind == "index" and (key := mql.origin(node.kids[0].kids[0])):
+                places = ends(mql, node.kids[0].kids[1])
+                fixed = bool(places) and all(not place.terms and place.offset < _SHORT_LOOP for place in places)
+                is_fixed[key] = is_fixed.get(key, True) and fixed
+        return {key for key, fixed in is_fixed.items() if fixed} - mql.buffers - set(mql.copies)
 
     def reads_spread_over_their_period(self) -> Iterator[Node]:
         """In a loop over the higher bars, a bar's final value that is written from the chart bar where it opens."""
@@ -76,13 +95,14 @@ class Timeframes:
     def _containing_bar(self, node: Node) -> Containing | None:
         """If the node reads a value of the containing bar that is final only when that bar closes."""
         mql, read = self.mql, self.mql.reads.get(node)
-        if read and (not read.moves or (read.field == "indicator" and self._calls_pivots)):
+        is_final_later = read and (read.moves or node.text == "iFractals")
+        if read and (not is_final_later or (read.field == "indicator" and self._calls_pivots)):
             return None
         if read and node.kind == "call":
             found = self._position(read.position)
             return found if found and read.timeframe and not self._is_chart(read.timeframe) else None
         name, array = node.kids[0].text.lower(), mql.origin(node.kids[0])
-        if "time" in name or "open" in name or (node.parent.kind == "assign" and node.parent.kids[0] is node):
+        if "time" in name or "open" in name or node.is_written:
             return None
         if read and array in mql.copies and mql.number(node.kids[1]) is not None:
             return self._newest_copied(node, array, read)
@@ -115,16 +135,18 @@ class Timeframes:
         mql = self.mql
         if position.kind == "constant" or depth > 4:
             return None
-        for option in mql.options(position)[:8]:
+        for option in self._options(position)[:8]:
             found = self._walked.get(mql.key(option))
             if option.kind == "call" and option.text == "iBarShift" and len(option.kids) > 3:
                 bar = self._chart_bar(option.kids[3])
                 found = Containing(option.kids[2], bar) if bar else None
             elif option.text in ("iHighest", "iLowest") and len(option.kids) == 6:  # a search that starts there
                 found = self._position(option.kids[5], depth + 1)
-            elif option.kind == "op" and option.text == "+":
-                others = [kid for kid in option.kids if mql.number(kid) != 0]
+            elif option.kind == "op" and option.text == "+":  # a window that starts there
+                others = [kid for kid in option.kids if Linear({}, 0) not in ends(mql, kid)]
                 found = self._position(others[0], depth + 1) if len(others) == 1 else None
+            elif option.kind == "name" and not found and (first := self._first_round(option)):
+                found = self._position(first, depth + 1)
             elif option.kind == "op" and option.text == "-" and len(option.kids) == 2:
                 last = mql.linear(option.kids[0])
                 if last and last.terms and last.offset == -1:
@@ -132,6 +154,10 @@ class Timeframes:
             if found:
                 return found
         return None
+
+    def _first_round(self, counter: Node) -> Node | None:
+        starts = [start for loop in self.mql.loops(counter) for start in loop.kids[0].kids if start.kind == "assign"]
+        return next((start.kids[1] for start in starts if self.mql.key(start.kids[0]) == self.mql.key(counter)), None)
 
     def _chart_bar(self, time: Node) -> Linear | None:
         """The `i` of `Time[i]`."""
@@ -170,7 +196,7 @@ class Timeframes:
         if self._is_chart(timeframe):
             return None
         outcomes: set[bool | None] = set()
-        options = mql.options(timeframe)
+        options = self._options(timeframe)
         for option in options:
             minutes = mql.number(option)
             if option.text == "PERIOD_M1" or minutes == 1:
@@ -182,11 +208,27 @@ class Timeframes:
             else:
                 is_unset = option.kind in ("name", "member") and mql.is_library
                 outcomes.add(bool(minutes) or option.text.startswith("PERIOD_") or option.text == "*" or is_unset)
-        if (
-            sum(option.text.startswith("PERIOD_") for option in options) > 3
-        ):  # a menu, of which we cannot tell the choice
+        # A menu, of which we cannot tell the choice. A ladder that steps up from the chart's has no bottom rung.
+        if sum(option.text.startswith("PERIOD_") for option in options) > 3 and outcomes != {True}:
             return False
         return True if True in outcomes else False if False in outcomes else None
+
+    def _options(self, node: Node) -> list[Node]:
+        return [choice for option in self.mql.options(node) for choice in self._choices(option)[:24] or [option]]
+
+    def _choices(self, option: Node) -> list[Node]:
+        """What a `switch` gives a local variable, or the elements of `int periods[] = {15, 60}`."""
+        mql = self.mql
+        found = mql.definitions(option.kids[0] if option.kind == "index" else option)
+        if not all(node.kind == "assign" and node.text == "=" for node in found):
+            return []
+        if option.kind == "index":
+            listed = [mql.resolve(item) for item in found[0].kids[1].kids[:24]] if len(found) == 1 else []
+            return [] if any(item.text == "PERIOD_M1" or item.value == 1 for item in listed) else listed  # a menu
+        values = [node.kids[1] for node in found if node.kids[1].text != "unset" and mql.live(node)]
+        return (
+            [choice for value in values[:8] for choice in mql.options(value)] if mql.key(option) in mql.locals else []
+        )
 
     def _is_an_input(self, timeframe: Node) -> bool:
         parsed = self.mql.parsed

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from ..flow.constants import Linear
 from ..flow.program import Distance, Edge, Program
+from ..flow.windows import ends, window
 from ..tree import Node
 
 ENTRIES = tuple(
@@ -18,6 +18,9 @@ UNMANAGED = ("SubmitOrderUnmanaged", "SubmitOrder", "AtmStrategyCreate")
 SERIES = frozenset(["Close", "High", "Low", "Volume", "Input", "Median", "Typical", "Weighted"])
 SERIES_LISTS = frozenset(f"{name}s" for name in SERIES | {"Open", "Time"})
 BAR_GETTERS = ("GetClose", "GetHigh", "GetLow", "GetOpen", "GetVolume", "GetValueAt")
+_SIGNAL_MARKS = [
+    f"{draw}{mark}{way}" for draw in ("", "Draw") for mark in ("Arrow", "Triangle") for way in ("Up", "Down")
+]
 _FIXED = frozenset(["Open", "Opens", "Time", "Times"])
 _LISTS = SERIES_LISTS | {"BarsArray", "CurrentBars", "Values", "Plots", "Positions", "Instruments", "BarsPeriods"}
 _ADDING = (
@@ -41,7 +44,8 @@ class NinjaScript(Program):
     def outputs(self) -> list[Node]:
         if self.orders:
             return self.calls("Alert")
-        return self.calls("Alert", "Set") + [node for node in self.nodes["assign"] if node.kids[0].kind == "index"]
+        writes = [node for node in self.nodes["assign"] if node.kids[0].kind == "index"]
+        return self.calls("Alert", "Set", *_SIGNAL_MARKS) + writes
 
     @cached_property
     def has_custom_base(self) -> bool:
@@ -71,7 +75,7 @@ class NinjaScript(Program):
         """The series that an index reads, if it is a price, an indicator or a `Series<T>`."""
         if node.kind != "index" or len(node.kids) != 2 or node.kids[0].text in _LISTS:
             return None
-        if node.parent.kind == "assign" and node.parent.kids[0] is node:
+        if node.is_written:
             return None
         series = self.resolve(node.kids[0])
         while series.kind == "member" or (series.kind == "index" and series.kids[0].text not in SERIES_LISTS):
@@ -137,16 +141,16 @@ class NinjaScript(Program):
             guard = guard.guard
         return None
 
-    def bars_after_current(self, number: Node) -> float | None:
+    def bars_after_current(self, given: Node) -> float | None:
         """The `k` of an absolute bar number `CurrentBar + k` or `CurrentBars[1] + k`, at its greatest."""
-        number = self.resolve(number)
+        number = self.resolve(given)
         if number.text == "+" and len(number.kids) == 2 and number.kids[0].kind == "index":
             return self.number(number.kids[1]) if number.kids[0].kids[0].text == "CurrentBars" else None
-        index = self.linear(number)
-        if index is None or index.terms.get((None, "CurrentBar")) != 1:
-            return None
-        span = self.extremes(index.plus(Linear({(None, "CurrentBar"): 1}, 0), -1), number)
+        span = window(self, given, (None, "CurrentBar"))
         return span[1] if span else None
+
+    def bars_ago(self, offset: Node) -> float | None:
+        return min((end.offset for end in ends(self, offset) if not end.terms), default=None)
 
     def reads_the_containing_bar(self, getter: Node) -> bool:
         """Matches `BarsArray[1].GetClose(BarsArray[1].GetBar(Time[0]))`, which finds a bar that ends later."""

@@ -124,15 +124,41 @@ class Pine(PineOrders):
     def decided_in_session(self) -> Lags:
         """What decides on historical bars in the session.
 
-        Before the open, the newest daily bar is yesterday's, and a live bar has no future to look into.
+        Before the open, the newest daily bar is yesterday's, and a live bar has no future to look into. On a period's
+        first bar, `[1]` is the period that has just closed.
         """
-        if not self.mentions("ispremarket", "isrealtime", "ishistory"):
+        if not self.mentions("ispremarket", "isrealtime", "ishistory", "change"):
             return self.decisions
         early = Distance(self, lambda node: node.text == "ispremarket")
         roots = [root for order in self.orders if self.live(order) for root in self.order_inputs(order)]
         roots += [root for output in self.outputs if self.live(output) for root in (output, output.guard)]
-        fed = self.reach(roots, stop=lambda node: _is_live(node) or (node.kind == "assign" and early.found(node.guard)))
-        return {node: lag for node, lag in fed.items() if not _is_live(node)}
+
+        def is_known(node: Node) -> bool:
+            return (
+                _is_live(node)
+                or self._reads_the_closed_period(node)
+                or (node.kind == "assign" and early.found(node.guard))
+            )
+
+        return {node: lag for node, lag in self.reach(roots, stop=is_known).items() if not _is_live(node)}
+
+    def _reads_the_closed_period(self, node: Node) -> bool:
+        if node.kind != "index" or (self.number(node.kids[1]) or 0) < 1:
+            return False
+        holder, tests = node.parent, []
+        if holder.kind == "choice" and holder.kids[1] is node:
+            tests = [holder.kids[0]]
+        elif holder.kind == "call" and holder.text == "valuewhen":
+            tests = [holder.kids[1]]
+        return any(passed and self._starts_a_period(test) for test, passed in self.requirements(node, *tests))
+
+    def _starts_a_period(self, test: Node) -> bool:
+        """Matches `timeframe.change("D")` and `ta.change(time("D")) != 0`."""
+        change = self.resolve(test.kids[0]) if test.text in ("!=", ">") else test
+        if change.kind != "call" or change.text != "change" or len(change.kids) < 2:
+            return False
+        subject = self.resolve(change.kids[1])
+        return change.path == "timeframe.change" or (subject.kind == "call" and subject.text == "time")
 
     def reads_the_forming_bar(self, request: Request) -> bool:
         return any(self.age(part) <= 0 for part in self._parts_used(request))

@@ -8,9 +8,12 @@ from ..tree import Node, Parsed
 
 _PRICES = frozenset(["close", "high", "low", "volume", "hl2", "hlc3", "ohlc4", "hlcc4", "tr", "vwap", "obv", "accdist"])
 # These read the bar's prices without being given them.
-_INDICATORS = frozenset(["atr", "tr", "supertrend", "sar", "dmi", "wpr", "vwap", "obv", "accdist", "pvt", "nvi", "pvi"])
+_INDICATORS = frozenset(
+    ["atr", "tr", "supertrend", "sar", "dmi", "wpr", "vwap", "obv", "accdist", "pvt", "nvi", "pvi",
+     "wad", "wvad", "iii"]
+)  # fmt: skip
 _ON_HIGH_OR_LOW = {"highest": 1, "lowest": 1, "highestbars": 1, "lowestbars": 1, "pivothigh": 2, "pivotlow": 2}
-_PLOTS = ("plot", "plotshape", "plotchar", "plotarrow", "plotcandle", "plotbar", "bgcolor", "barcolor")
+_PLOTS = ("plot", "plotshape", "plotchar", "plotarrow", "plotcandle", "plotbar", "bgcolor", "barcolor", "fill")
 _DRAWINGS = frozenset(["label", "line", "box"])
 _IN_HISTORY = {"barstate.isrealtime": False, "barstate.ishistory": True, "barstate.isconfirmed": True}
 _LABELS = ("comment", "alert_message", "comment_profit", "comment_loss")
@@ -94,7 +97,11 @@ class PineOrders(Program):
         triggers = [node for node in triggers if node is not self.root]
         if self.is_strategy:
             return triggers
-        return triggers + self.plots + [call for call in self.calls("new") if call.path[:-4] in _DRAWINGS]
+        drawings = [call for call in self.calls("new") if call.path[:-4] in _DRAWINGS]
+        return triggers + self.plots + [call for call in drawings if not self._only_on_the_last_bar(call)]
+
+    def _only_on_the_last_bar(self, node: Node) -> bool:
+        return any(passed and test.path == "barstate.islast" for test, passed in self.requirements(node))
 
     def order_inputs(self, order: Node) -> list[Node]:
         if order.text == "alert":
@@ -119,10 +126,15 @@ class PineOrders(Program):
 
     def edges(self, node: Node) -> Sequence[Edge]:
         if node.kind == "name":
-            return [(source, float(self._is_from_the_last_bar(source, node))) for source, _ in super().edges(node)]
+            return [(source, float(self.is_from_the_last_bar(source, node))) for source, _ in super().edges(node)]
         if node.kind == "index":
             return self.offset_edges(node.kids[0], self.in_history(node.kids[1]))
+        made = self.resolve(node.kids[0]) if node.kind == "member" else None
+        if made and made.text == "new" and (field := made.argument(None, node.text)):
+            return [(source, 0) for source in (field, *self.definitions(node))]
         if node.kind == "call":
+            if node.text == "valuewhen" and len(node.kids) == 4:  # an earlier occurrence is at least that far back
+                return [(node.kids[1], 0), (node.kids[2], max(self.number(node.kids[3]) or 0, 0))]
             if default := self.default(node):
                 return [(default, 0)]
             if node.text == "tostring":  # text for a message or a label decides nothing
@@ -132,15 +144,6 @@ class PineOrders(Program):
             if node.path == "iff" and len(node.kids) == 4 and (test := self.constant(node.kids[1])) is not None:
                 return [(node.kids[2 if test else 3], 0)]
         return super().edges(node)
-
-    def _is_from_the_last_bar(self, source: Node, use: Node) -> bool:
-        """An assignment further down has not run yet on this bar, unless a loop brings it round."""
-        return (
-            source.kind == "assign"
-            and source.scope is use.scope
-            and source.order > use.order
-            and not any(loop.holds(source) for loop in self.loops(use))
-        )
 
     def in_history(self, offset: Node) -> Node:
         """The branch that historical bars take of `barstate.isrealtime ? 1 : 0`."""
@@ -218,4 +221,6 @@ class PineOrders(Program):
         return node is not None and self.resolve(node).path != "na"
 
     def is_pending(self, entry: Node) -> bool:
-        return self.given(entry.argument(3, "limit")) or self.given(entry.argument(4, "stop"))
+        """A limit or stop at the close itself fills at once."""
+        prices = [entry.argument(3, "limit"), entry.argument(4, "stop")]
+        return any(price and self.resolve(price).path not in ("na", "close") for price in prices)

@@ -1,5 +1,6 @@
 """thinkScript: `x[1]` is the previous bar, and `x[-1]` really is the next one."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -8,11 +9,11 @@ from ..flow.program import NEVER, UNKNOWN_LAG, Edge, Program
 from ..tree import COMPARISONS, Node
 
 _CLOSING = frozenset(["close", "high", "low", "volume", "hl2", "hlc3", "ohlc4", "vwap"])
-_STUDIES = frozenset(
-    ["rsi", "macd", "atr", "adx", "cci", "dmi", "bollingerbands", "simplemovingavg", "movavgexponential",
-     "stochasticfull", "stochasticslow", "stochasticfast", "parabolicsar", "ttm_squeeze", "momentum"]
-)  # fmt: skip
-_PRICED = _CLOSING | _STUDIES | {"last close"}
+# A study that is given only settings reads the bar's prices itself. These functions do not.
+_NO_STUDY = re.compile(
+    r"get|seconds|barnumber|days|count|regulartrading|tick|entryprice|fpl|has|is|random|open|first|next|add|as|create"
+    r"|concat|(?:absvalue|round\w*|max|min|power|sqrt?|log|lg|exp|floor|ceil|sign|a?(?:sin|cos|tan)|between|totalsum)$"
+)
 
 
 class Fill(NamedTuple):
@@ -72,27 +73,33 @@ class ThinkScript(Program):
             return Fill("open", -1)
         for _ in range(8):
             node = self.resolve(node)
+            if node.kind == "call" and node.text == "round" and node.positional:
+                node = node.positional[0]
+                continue
             if node.kind != "index" and (node.text != "getvalue" or len(node.kids) < 3):
                 break
             series, offset = node.kids[:2] if node.kind == "index" else node.kids[1:3]
             if (more := self.number(offset)) is None:
                 return None
             node, bars = series, bars + more
-        return Fill(self.field(node), bars) if self.field(node) and len(node.kids) < 2 else None
+        is_the_charts = all(kid.text == "pricetype" for kid in node.kids[1:])
+        return Fill(self.field(node), bars) if self.field(node) and is_the_charts else None
 
     def signal_age(self, order: Node) -> float:
         condition = self.condition(order)
         return self.age(condition) if condition else NEVER
 
     def is_price(self, node: Node) -> bool:
-        if node.text not in _PRICED:
-            return False
-        if node.kind == "call" and node.text in _STUDIES:
+        if node.kind == "call" and node.text not in _CLOSING:
+            if node in self.callee or node.receiver or _NO_STUDY.match(node.text):
+                return False
             given = [kid.kids[0] if kid.kind == "keyword" else kid for kid in node.kids[1:]]
-            return node not in self.callee and all(
-                self.constant(kid) is not None or self.resolve(kid).kind == "member" for kid in given
-            )
+            return all(self.constant(kid) is not None or self._is_a_setting(self.resolve(kid)) for kid in given)
         return self.field(node) not in ("", "open") or (node.kind == "other" and node.text == "last close")
+
+    def _is_a_setting(self, node: Node) -> bool:
+        """Matches `AverageType.SIMPLE`."""
+        return node.kind == "member" and node.kids[0].kind == "name"
 
     def offset_read(self, node: Node) -> tuple[Node, Node] | None:
         """The series and the offset of `x[n]` or `GetValue(x, n)`."""
@@ -167,10 +174,12 @@ class ThinkScript(Program):
     def is_past_price(self, price: Node, signal_age: float) -> bool:
         """Whether a computed price, such as an average or a band, was fixed by the time of the signal.
 
-        A stop or target measured from the entry, and the close with some slippage, are not.
+        A stop or target measured from the entry, and the close or the next open with some slippage, are not.
         """
         made_of = self.reach([price], stop=lambda node: node.kind == "guard")
         if any(node.text in self.loss_words for node in made_of) or not signal_age <= self.age(price) < UNKNOWN_LAG:
+            return False
+        if any((read := self.offset_read(node)) and (self.number(read[1]) or 0) < 0 for node in made_of):
             return False
         fields = {(self.field(node), lag) for node, lag in made_of.items() if self.field(node)}
         averaged = any(node.kind == "call" and node.text not in ("round", "ticksize", "max", "min") for node in made_of)

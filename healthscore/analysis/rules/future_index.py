@@ -23,6 +23,7 @@ RULE = Rule(
     "uses it is right for a reason that live trading never has. Where the platform refuses the read instead, the "
     "code stops with an error.",
 )
+_REDRAWN = "The indicator's value for a bar depends on this value from a newer bar, so its history is redrawn."
 
 
 def _ahead(node: Node, count: float) -> Hit:
@@ -48,10 +49,7 @@ def negative_shift(mql: Mql) -> Iterator[Hit]:
             yield _ahead(read.node, shift)
     for peek in future_reads(mql):
         if not peek.only_drawn_late:
-            yield hit(
-                peek.node,
-                "The indicator's value for a bar depends on this value from a newer bar, so its history is redrawn.",
-            )
+            yield hit(peek.node, _REDRAWN)
 
 
 @RULE.on(NinjaScript, fix="Read this bar or an earlier one: [1], or CurrentBar - 1 as a bar number.")
@@ -70,23 +68,22 @@ def negative_bars_ago(ninja: NinjaScript) -> Iterator[Hit]:
 def past_the_index(ctrader: CTrader) -> Iterator[Hit]:
     for node in ctrader.nodes["index"] + ctrader.calls("Last"):
         back = ctrader.bars_back(node)
-        if back is None and node.kind == "index" and ctrader.is_read(node) and (index := ctrader.linear(node.kids[1])):
-            bar = next((key for key, factor in index.terms.items() if factor == 1 and ctrader.chart_index(key)), None)
-            if bar and not ctrader.is_array(node.kids[0]):
-                others = {key: factor for key, factor in index.terms.items() if key != bar}
-                span = ctrader.extremes(index._replace(terms=others), node)
-                back = -span[1] if span else None
+        if back is None and (ahead := ctrader.bars_ahead(node)):
+            back = -ahead
         if back is None or back >= 0 or node not in ctrader.decisions:
             continue
         is_a_time = ctrader.resolve(node.receiver or node.kids[0]).text.startswith("OpenTime")  # known beforehand
         if not is_a_time and not ctrader.is_drawn_ahead(node):
             yield _ahead(node, back)
+    for node in ctrader.redrawn_from_later_bars():
+        yield hit(node, _REDRAWN)
 
 
 @RULE.on(EasyLanguage, fix="Use an offset of 0 or more. Of the next bar, only the open, date and time are known.")
 def next_bar(script: EasyLanguage) -> Iterator[Hit]:
     for node in script.nodes["index"]:
-        series, back = node.kids[0], script.number(node.kids[1])
+        series = node.kids[0]
+        back = script.bars_ago(node.kids[1]) if script.is_price(series) else script.number(node.kids[1])
         allowed = back == -1 and script.resolve(series).text in KNOWN_AT_THE_OPEN
         if not allowed and script.peeks(node, series, back):
             yield _ahead(node, back or 0)

@@ -46,7 +46,7 @@ def negative_displacement(ninja: NinjaScript) -> Iterator[Hit]:
 
 @RULE.on(CTrader, fix=_FIX)
 def earlier_output(ctrader: CTrader) -> Iterator[Hit]:
-    for write in ctrader.outputs:
+    for write in ctrader.series_writes:
         target, value = write.kids
         index = ctrader.linear(target.kids[1])
         if (

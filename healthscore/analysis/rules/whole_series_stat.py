@@ -1,5 +1,7 @@
 from collections.abc import Iterator
 
+from ..platforms.mql import Mql
+from ..platforms.mql_statistics import chart_statistics
 from ..platforms.python import Python
 from ..platforms.thinkscript import ThinkScript
 from ..tree import Node
@@ -31,6 +33,12 @@ _RESCALING = (
 _ROW_OF_THE_EXTREME = ("idxmin", "idxmax", "argmin", "argmax")
 _REGRESSIONS = ("OLS", "polyfit", "linregress", "lstsq")
 _APPLYING = ("predict", "predict_proba", "decision_function", "coef_")
+
+
+@RULE.on(Mql, fix="Work the figure out inside the loop, over a window that ends at the loop's own bar.")
+def up_to_the_newest_bar(mql: Mql) -> Iterator[Hit]:
+    for node in chart_statistics(mql):
+        yield hit(node, "This is taken over bars up to the chart's newest, and the values of older bars depend on it.")
 
 
 @RULE.on(ThinkScript, fix="Use Highest, Lowest, Inertia or StDev with a length, which look back only.")

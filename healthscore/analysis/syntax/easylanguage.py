@@ -33,9 +33,25 @@ def parse(text: str) -> Parsed:
     strays = unmatched(tokens)
     parser = _EasyLanguage(text, _with_offsets(merge_phrases(tokens, _PHRASES)))
     parsed = parser.finish(list(parser.statements_until().kids))
+    _assign_outputs(parsed.root)
     if len(parsed.skipped) <= 6 * len(strays):
         parsed.errors = bracket_errors(tokens, strays)
     return parsed
+
+
+def _assign_outputs(root: Node) -> None:
+    """`Value1 = Stochastic(H, L, C, 14, FastK)` sets `FastK`: it starts at 0, and nothing else gives it a value."""
+    assignments = [node for node in root.walk() if node.kind == "assign"]
+    unset = {node.kids[0].text for node in assignments if node.text == "static" and node.kids[1].value == 0}
+    unset -= {node.kids[0].text for node in assignments if node.text != "static"}
+    for holder in [node for node in root.walk() if node.kind == "block"] if unset else ():
+        statements = []
+        for node in holder.kids:
+            statements.append(node)
+            if node.kind == "assign" and node.kids[0].kind == "name" and node.kids[1].kind == "call":
+                outputs = [kid for kid in node.kids[1].kids[1:] if kid.kind == "name" and kid.text in unset]
+                statements += [assign(output.text, output.at, node.kids[0].copy()) for output in outputs]
+        holder.kids = statements
 
 
 def _with_offsets(tokens: list[Node]) -> list[Node]:

@@ -1,6 +1,7 @@
 """MQL4 and MQL5: the C++ grammar, behind a mask that keeps every offset."""
 
 import re
+from typing import NamedTuple
 
 import tree_sitter_cpp
 from tree_sitter import Language
@@ -20,21 +21,23 @@ _MQL_ONLY = re.compile(
     rb"""|(?P<sign>\xc2[\xa1-\xbf])"""
 )
 _TWO_DIMENSIONS = re.compile(rb"(\b(?:double|int|string|bool|datetime|color)\s+\w+\s*\[\w*\s*),")
+_LAST_COMMA = re.compile(rb",(?=[ \t]*+\);)")
 _DECLARED_AS_A_BODY = re.compile(
     rb"(?:(?<=\))|(?<=\belse))\s+(?:double|int|string|bool|datetime|color|long)(?=\s+\w+\s*=)"
 )
+_MAX_MACRO, _MAX_MACROS, _MAX_EXPANSION = 2000, 500, 50_000  # characters, macros and nodes
 _SIMPLE_MACRO = re.compile(r"\(?\s*(?:(-?\s*\d+\.?\d*)|([A-Za-z_]\w*))\s*\)?\s*(?://.*|/\*.*)?")
 
 
 # Before build 600, MQL4 allowed dots in names, and `char` and `long` were no keywords.
-_OLD_NAME = re.compile(
-    rb"\b(?:double|int|string|bool|datetime|color)[ \t]+(char|long|short|\w+(?:[.\\]\w+)+)(?=\s*[=;,\[)])"
-)
+_DECLARATION = re.compile(rb"\b(?:double|int|string|bool|datetime|color)[ \t]++([^;(){}]{1,2000})")
+_OLD_NAME = re.compile(rb"(?:^|,)\s*+(char|long|short|[^\W\d]\w*+(?:[.\\]\w++)++)\s*+(?=[=,\[]|$)")
 _NAME = re.compile(rb"\w+(?:[.\\]\w+)*")
 
 
 def _with_modern_names(code: bytes) -> bytes:
-    renamed = {old: old.upper() if old.isalpha() else re.sub(rb"\W", b"_", old) for old in _OLD_NAME.findall(code)}
+    names = {name for declared in _DECLARATION.findall(code) for name in _OLD_NAME.findall(declared)}
+    renamed = {old: old.upper() if old.isalpha() else re.sub(rb"\W", b"_", old) for old in names}
     return _NAME.sub(lambda name: renamed.get(name[0], name[0]), code) if renamed else code
 
 
@@ -58,9 +61,14 @@ def parse(text: str) -> Parsed:
         return blanked(found)
 
     code = _TWO_DIMENSIONS.sub(rb"\1*", _with_modern_names(_MQL_ONLY.sub(mask, text.encode())))
-    parsed = _Mql(text, _DECLARED_AS_A_BODY.sub(blanked, code)).parse()
+    parsed = _Mql(text, _LAST_COMMA.sub(blanked, _DECLARED_AS_A_BODY.sub(blanked, code))).parse()
     parsed.directives |= directives
     return parsed
+
+
+class _Macro(NamedTuple):
+    parameters: list[str] | None
+    body: Node
 
 
 class _Mql(Converter):
@@ -73,15 +81,58 @@ class _Mql(Converter):
         "primitive_type": "identifier", "type_identifier": "identifier", "initializer_list": "other",
     }  # fmt: skip
 
+    def __init__(self, text: str, code: bytes) -> None:
+        super().__init__(text, code)
+        self.macros: dict[str, _Macro] = {}
+        self.spare = _MAX_EXPANSION
+
     def on_null(self, raw: Raw) -> Node:
         return constant(raw.start_byte, 0)
 
     def on_qualified_identifier(self, raw: Raw) -> Node:
         return self.field(raw, "name")
 
+    def on_identifier(self, raw: Raw) -> Node:
+        name = super().on_identifier(raw)
+        macro = self.macros.get(name.text)
+        return self.expanded(macro, [], name) if macro and macro.parameters is None else name
+
     def on_call_expression(self, raw: Raw) -> Node:
         arguments = self.children(raw.child_by_field_name("arguments"))
-        return self.invocation(raw.start_byte, self.field(raw, "function"), arguments)
+        call = self.invocation(raw.start_byte, self.field(raw, "function"), arguments)
+        macro = self.macros.get(call.text)
+        return self.expanded(macro, arguments, call) if macro and macro.parameters is not None else call
+
+    def define(self, raw: Raw, parameters: list[str] | None) -> bool:
+        """Keep a macro whose text is an expression or some statements."""
+        text = self.text(raw.child_by_field_name("value")).replace("\\\n", " ")
+        if not text or "#" in text or len(text) > _MAX_MACRO or len(self.macros) > _MAX_MACROS:
+            return False
+        parsed = _Mql(text, f"void macro() {{ {text}; }}".encode()).parse()
+        if parsed.skipped or [kid.kind for kid in parsed.root.kids] != ["function"]:
+            return False
+        statements = [node for node in parsed.root.kids[0].kids[1].kids if node.kind != "several"]
+        body = statements[0] if len(statements) == 1 else Node("several", "", 0, statements)
+        self.macros[self.text(raw.child_by_field_name("name"))] = _Macro(parameters, body)
+        return True
+
+    def expanded(self, macro: _Macro, arguments: list[Node], use: Node) -> Node:
+        """The macro's own parts take the place of its use, so that a finding names the line that uses it."""
+        given = dict(zip(macro.parameters or (), arguments, strict=False))
+
+        def filled(node: Node) -> Node:
+            if node.kind == "name" and node.text in given:
+                self.spare -= sum(1 for _ in given[node.text].walk())
+                return given[node.text].copy() if self.spare > 0 else node
+            self.spare -= 1
+            kids = [filled(kid) for kid in node.kids]
+            return Node(node.kind, kids[0].text if node.kind == "call" else node.text, use.at, kids, node.value)
+
+        body = filled(macro.body) if self.spare > 0 else use
+        if self.spare > 0:
+            return body
+        self.parsed.directives.setdefault("macro", []).append((use.at, use.text))
+        return use
 
     def on_field_expression(self, raw: Raw) -> Node:
         name, owner = self.text(raw.child_by_field_name("field")), raw.child_by_field_name("argument")
@@ -98,10 +149,13 @@ class _Mql(Converter):
         value = Node("other", "", at)
         if found := _SIMPLE_MACRO.fullmatch(self.text(raw.child_by_field_name("value")).strip()[:200]):
             value = Node("name", found[2], at) if found[2] else constant(at, float("".join(found[1].split())))
+        else:
+            self.define(raw, None)
         return assign(self.text(raw.child_by_field_name("name")), at, value)
 
     def on_preproc_function_def(self, raw: Raw) -> Node:
-        self.parsed.directives.setdefault("macro", []).append((raw.start_byte, self.text(raw)))
+        if not self.define(raw, [name.text for name in self.children(raw.child_by_field_name("parameters"))]):
+            self.parsed.directives.setdefault("macro", []).append((raw.start_byte, self.text(raw)))
         return self.on_nothing(raw)
 
     def innermost(self, declarator: Raw) -> Raw:

@@ -1,11 +1,15 @@
 """Pine Script, versions 1 to 6."""
 
+from functools import cached_property
+from itertools import pairwise
+
 from ..tree import Node, Parsed, block, constant
 from .parser import Parser, Stuck, counted_loop, while_loop
 from .pine_lines import TOKENS, VERSION, with_lines, without_page_text
 from .tokens import bracket_errors, plain, tokenize, unmatched
 
 _STRUCTURES = frozenset(["if", "switch", "for", "while"])
+_MAX_FIELDS = 40
 _WORDS = frozenset(["and", "or", "not", "to", "by", "in", "else"])
 
 
@@ -18,6 +22,7 @@ def parse(text: str) -> Parsed:
     strays = unmatched(tokens)
     parser = _Pine(text, with_lines(code, _without_type_arguments(tokens), strays))
     parsed = parser.finish(list(parser.statements_until().kids))
+    _name_the_fields(parsed.root, parser.types)
     if parsed.skipped and len(parsed.skipped) <= 12 * len(strays):
         parsed.errors = bracket_errors(tokens, strays)
     if version := VERSION.search(code):
@@ -26,6 +31,23 @@ def parse(text: str) -> Parsed:
         if len(parsed.skipped) <= 2 * len(between):
             parsed.errors += [(token.at, "Pine has no semicolon, so the code will not compile.") for token in between]
     return parsed
+
+
+def _name_the_fields(root: Node, types: dict[str, list[tuple[str, Node | None]]]) -> None:
+    """Spell `Bar.new(open)` as `Bar.new(o = open, h = high)`, with the defaults of the fields that it leaves out."""
+    for node in [node for node in root.walk() if node.text == "new"] if types else ():
+        fields = types.get(node.receiver.text, [])[:_MAX_FIELDS] if node.receiver else []
+        if fields and len(node.positional) <= len(fields):
+            values = [
+                (name, node.argument(n, name) or (default and default.copy()))
+                for n, (name, default) in enumerate(fields)
+            ]
+            others = [kid for kid in node.kids[1:] if kid.kind == "keyword" and kid.text not in dict(fields)]
+            node.kids = [
+                node.kids[0],
+                *(Node("keyword", name, value.at, [value]) for name, value in values if value),
+                *others,
+            ]
 
 
 def _without_type_arguments(tokens: list[Node]) -> list[Node]:
@@ -77,6 +99,10 @@ class _Pine(Parser):
         self.indent = indent
         return block(at, statements)
 
+    @cached_property
+    def types(self) -> dict[str, list[tuple[str, Node | None]]]:
+        return {}
+
     def statement(self) -> list[Node]:
         if self.token.kind != "line":
             raise Stuck
@@ -91,10 +117,8 @@ class _Pine(Parser):
             self.parsed.directives.setdefault("import", []).append((at, self.tokens[self.position - 1].text))
             return []
         if word in ("type", "enum") and named and self.peek(2).kind == "line":
-            self.resume()
-            while self.line_is_deeper(self.indent):
-                self.take()
-                self.resume()
+            name = self.peek().text
+            self.types[name] = self.fields()
             return []
         if word == "method" and named:
             self.take()
@@ -103,6 +127,22 @@ class _Pine(Parser):
         if self.token.kind not in ("line", "end"):
             raise Stuck
         return statements
+
+    def fields(self) -> list[tuple[str, Node | None]]:
+        """A type's fields, each with its default if that is a name, such as `high`."""
+        fields = []
+        self.resume()
+        while self.line_is_deeper(self.indent):
+            self.take()
+            start = self.position
+            self.resume()
+            line = self.tokens[start : self.position]
+            has_default = len(line) > 3 and line[-2].text == "=" and line[-1].kind == "name"
+            name = next(
+                (token for token, after in pairwise(line) if after.text == "="), line[-1] if line else self.token
+            )
+            fields.append((name.text, line[-1] if has_default else None))
+        return fields
 
     def at_function(self) -> bool:
         if self.indent or self.token.kind != "name" or self.token.text in _STRUCTURES or self.peek().text != "(":
