@@ -1,14 +1,15 @@
 """What a declared format does with the rows that its sample does not have."""
 
+import re
 from collections import Counter
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from decimal import Decimal
 from zoneinfo import ZoneInfo
 
 import pytest
 
 from tests.support.histories import read
-from tests.support.samples import SAMPLES, realized, sample
+from tests.support.samples import SAMPLES, realized, sample, workbook
 from tradecoach.ledger import duplicates, fifo
 from tradecoach.ledger.notes import Note
 from tradecoach.statements import FORMATS, Options, Question, StatementError, reconciliation
@@ -144,7 +145,7 @@ def test_costs_that_only_the_amount_shows_are_costs(name, costs):
 
 
 @pytest.mark.parametrize(
-    ("name", "column"), [("ctrader", "Opening Time"), ("us-clearing", "Qty"), ("revolut", "Quantity")]
+    ("name", "column"), [("ctrader", "Closing price"), ("us-clearing", "Qty"), ("revolut", "Quantity")]
 )
 def test_a_missing_column_is_named(name, column):
     with pytest.raises(StatementError, match=f"(?i)no {column} column"):
@@ -193,9 +194,102 @@ def test_ids_that_begin_again_each_day_are_not_duplicates():
     assert len(duplicates.merge(days).activities) == 8
 
 
-def test_a_das_window_without_dates_says_so():
-    with pytest.raises(StatementError, match="times but no dates"):
-        read(b"Time,Symbol,Side,Price,Qty,Route,Account,Cloid,ECNFee\n09:30:00,KO,B,60,100,ARCA,A1,C1,0.3\n")
+def test_a_das_window_without_dates_asks_for_its_day():
+    window = b"Time,Symbol,Side,Price,Qty,Route,Account,Cloid,ECNFee\n09:30:00,KO,B,60,100,ARCA,A1,C1,0.3\n"
+    with pytest.raises(Question, match="times but no dates"):
+        read(window)
+    [fill] = read_with(window, Options(day=date(2025, 3, 4))).fills
+    assert fill.time == datetime(2025, 3, 4, 14, 30, tzinfo=UTC)
+
+
+def test_ctrader_without_opening_times_has_the_same_pnl_and_no_hold_times():
+    bare, full = changed("ctrader", "Opening Time", "Other"), changed("ctrader")
+    assert realized(bare) == realized(full) == {"EURUSD": "87.80", "USDJPY": "-72.67", "XAUUSD": "48.60"}
+    assert all(trade.facts().date_only for trade in fifo.build(bare.activities).trades)
+    assert "no Opening time column" in bare.notices[0]
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_ctraders_opening_times_replace_the_missing_ones(step):
+    bare, full = changed("ctrader", "Opening Time", "Other"), changed("ctrader")
+    merged = duplicates.merge([bare.activities, full.activities][::step])
+    assert sorted(row.time for row in merged.activities) == sorted(row.time for row in full.activities)
+
+
+@pytest.mark.parametrize(
+    ("name", "swaps"),
+    [
+        ("trade-republic-pytr", (r"-(\d+\.\d+)", r"(\1)")),
+        ("trade-republic-pytr", (r"-(\d+\.\d+)", r"\1-")),
+        ("revolut", (",USD,", ",USD.,")),
+        ("degiro-account", (",USD,", ",USD.,")),
+        ("rithmic", (r"\((E.T)\)", "\uff08\\1\uff09")),
+        ("degiro", (r"(?m)(?<=.)$", ",mine")),
+    ],
+)
+def test_a_file_saved_another_way_reads_the_same(name, swaps):
+    text = sample(f"{name}.csv").decode()
+    other = re.sub(*swaps, text)
+    assert other != text
+    one, two = read(text.encode()), read(other.encode())
+    assert (two.problems, cash(two), realized(two)) == ([], cash(one), realized(one))
+    assert [row.time for row in two.activities] == [row.time for row in one.activities]
+
+
+def test_an_order_for_a_currency_at_degiro_is_a_conversion_with_a_fee():
+    order = "03-03-2025,10:00,03-03-2025,EUR/CHF,,{},,CHF,{},CHF,0.00,f1\n"
+    rows = [
+        order.format('"Achat 1 000 EUR/CHF@0,95 CHF ()"', "-950.00"),
+        order.format('"Règlement transaction devise: Vente 1 000 EUR/CHF@0,95 CHF ()"', "950.00"),
+        order.format("Frais DEGIRO de courtage et/ou de parties tierces", "-1.50"),
+    ]
+    statement = read(sample("degiro-account.csv") + "".join(rows).encode())
+    assert (statement.problems, len(statement.fills)) == ([], 2)
+    assert "fee CHF -1.50" in cash(statement)
+
+
+def test_wealthsimples_later_export_has_times_coins_and_prices_by_the_contract():
+    put = "LONG,TEA   250307P00030000,USD"
+    lines = [
+        "effective_date,effective_time,account_type,activity_type,activity_sub_type,description,direction,symbol,"
+        "currency,quantity,unit_price,commission,net_cash_amount",
+        "2025-03-06,18:00:00,Crypto,Trade,BUY,,LONG,SOL,CAD,2,200,4,-404",
+        f"2025-03-07,09:40:00,Margin,Trade,BUY,,{put},4,25,0,-100",
+        f"2025-03-07,10:15:00,Margin,Trade,SELL,,{put},-1,40,0,40",
+        f"2025-03-07,00:00:00,Margin,OptionExpiry,-,TEA: Expired 3 contracts,{put},,,,",
+    ]
+    statement = read("\n".join([*lines, ""]).encode())
+    assert [(fill.instrument.asset, fill.time.hour, fill.price) for fill in statement.fills] == [
+        ("crypto", 18, 200), ("option", 9, Decimal("0.25")), ("option", 10, Decimal("0.4")),
+    ]  # fmt: skip
+    assert (statement.problems, realized(statement)) == ([], {"TEA": "-60.00"})
+
+
+def test_wealthsimples_date_can_be_a_timestamp():
+    statement = changed("wealthsimple", "transaction_date", "effective_at", "2025-03-04,", "2025-03-04T10:00:00-05:00,")
+    assert statement.fills[0].time == datetime(2025, 3, 4, 15, tzinfo=UTC)
+
+
+def test_xtbs_older_csv_makes_its_net_profits():
+    statement = read(
+        b"Symbol;Position;Type;Lots;Open time;Open price;Close time;Close price;Profit;Net profit;Comment\n"
+        b"TEA.US;1;Sell Stop;4;14.03.2025 16:00:00;20.5;17.03.2025 16:00:00;20.1;7.2;6.90;\n"
+    )
+    assert (statement.format, statement.fills[0].side, realized(statement)) == ("xtb", -1, {"TEA.US": "6.90"})
+
+
+def test_xtb_in_polish_with_a_free_share_and_its_currency_on_another_sheet():
+    closed = [
+        "Symbol,Typ,Wolumen,Czas otwarcia,Cena otwarcia,Czas zamknięcia,Cena zamknięcia,Wartość zakupu,"
+        "Wartość sprzedaży,Prowizja,Rollover,Zysk brutto",
+        "RYE.PL,BUY,2,2025-03-04 10:00:00,0.001,2025-03-20 10:00:00,30,0,60,-1,0,60",
+    ]
+    moved = ["Account,Currency", "1,PLN", "ID,Type,Time,Comment,Ticker,Amount", "7,Dywidenda,2025-03-12,,RYE.PL,1.50"]
+    statement = read(workbook(*([line.split(",") for line in sheet] for sheet in (closed, moved))))
+    assert statement.fills[0].instrument.key == "RYE.PL|share|PLN"
+    assert (realized(statement), cash(statement), statement.cash[0].symbol) == (
+        {"RYE.PL": "59.00"}, "dividend PLN 1.50", "RYE.PL",
+    )  # fmt: skip
 
 
 def test_a_rithmic_order_filled_in_part_needs_its_column():

@@ -94,6 +94,7 @@ def parser() -> argparse.ArgumentParser:
     reading.add_argument(
         "--short-sales", choices=["yes", "no"], default="", help="whether an assigned call left the account short"
     )
+    reading.add_argument("--day", type=date.fromisoformat, metavar="YYYY-MM-DD", help="of a file with times alone")
     reading.add_argument(
         "--multiplier",
         type=_multiplier,

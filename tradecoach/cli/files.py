@@ -18,6 +18,7 @@ _ANSWERS = {
     "date_order": "Say which with --date-order dmy, mdy or ymd.",
     "decimal": "Say which mark is the decimal one with --decimal point or --decimal comma.",
     "short_sales": "Say with --short-sales yes or --short-sales no.",
+    "day": "Say which day they are of with --day YYYY-MM-DD.",
     "multiplier": "Give it with --multiplier {}=N, or in a multiplier column.",
     "strategy": "Name one with --strategy.",
     "mapping": "Say so with --column FIELD=HEADER, --word WORD=MEANING or --ignore-column HEADER, or in the browser.",
@@ -30,6 +31,7 @@ def answers_of(options: Namespace) -> statements.Options:
         date_order=options.date_order,
         decimal=options.decimal,
         short_sales=options.short_sales,
+        day=options.day,
         multipliers=dict(options.multiplier),
         columns=dict(options.column),
         words=dict(options.word),
@@ -48,6 +50,8 @@ def load_all(paths: Sequence[Path], options: Namespace) -> list[tuple[str, state
         for name, contents in [(f"{path}/{name}", part) for name, part in members] if members else [(str(path), data)]:
             with explained(name):
                 loaded.append((name, statements.read(contents, answers)))
+    if answers.day and len(loaded) > 1:
+        raise CommandError("--day is the day of one file. Give that file alone.")
     return loaded
 
 

@@ -99,7 +99,7 @@ def _print(statement: Statement, zone: tzinfo) -> None:
             str(a.line),
             _time(a, zone),
             SIDE_NAMES[a.side] if a.kind is Kind.FILL else a.kind.replace("_", " "),
-            a.instrument.label,
+            statement.names.get(a.instrument.symbol, a.instrument.label),
             plain(a.quantity),
             plain(round(a.price, 8)),
             plain(round(a.cost, 8)),

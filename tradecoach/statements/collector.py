@@ -61,6 +61,7 @@ class Collector:
         self._line = 0
         self._progress = options.progress
         self.short_sales = options.short_sales
+        self.day = options.day
         self.oldest_first = False  # set by a format whose rows never run backwards
         self.in_order = False  # set by one that has itself put its activities in the order they happened
         self.states_costs = False  # some row has a commission or a fee, if only one of zero

@@ -74,6 +74,7 @@ class Options:
     date_order: str = ""  # dmy, mdy or ymd
     decimal: str = ""  # point or comma
     short_sales: str = ""  # yes or no: whether shares called away, and not seen bought, were sold short
+    day: date | None = None  # of a file that has times but no dates
     multipliers: Mapping[str, Decimal] = field(default_factory=dict)  # by futures root
     mappings: Mapping[str, ColumnMap] = field(default_factory=dict)  # by the signature of a table's header
     columns: Mapping[str, str] = field(default_factory=dict)  # fields' columns by name, for any unknown table
@@ -107,6 +108,7 @@ class Statement:
     ignored: list[Ignored] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)  # what the figures will lack or assume
+    names: dict[str, str] = field(default_factory=dict)  # of the securities that go by their ISIN
     paper: bool = False  # the file says that it is from a simulator
     assumed_zone: str = ""  # of times without an offset; empty if there were none
     zone_is_open: bool = False  # that zone came from the options, since the format implies none

@@ -56,7 +56,10 @@ class ImportViewSet(mixins.DestroyModelMixin, ReadOnlyModelViewSet[Import]):
         waiting = [part for part in parts if part.status == ImportStatus.REVIEW]
         if any(part.account is None for part in waiting):
             return Response({"detail": "Choose this import's account in the browser."}, status.HTTP_409_CONFLICT)
-        for part, answer in [(part, _answer(part, answers)) for part in waiting]:
+        replies = [(part, _answer(part, answers)) for part in waiting]
+        if sum("day" in answer for _, answer in replies) > 1:
+            raise ValidationError({"day": ["Several files have no dates. Upload each by itself."]})
+        for part, answer in replies:
             if answer:
                 uploads.answer(part, answer, skip_review=True)
             else:
@@ -79,9 +82,8 @@ def _answer(upload: Import, answers: dict[str, Any]) -> dict[str, Any]:
     topic, subject = upload.question["topic"], upload.question["subject"]
     if topic not in answers:
         raise ValidationError({topic: [upload.message]})
-    return given | (
-        {"multipliers": {subject: str(answers[topic])}} if topic == "multiplier" else {topic: answers[topic]}
-    )
+    answer = str(answers[topic])
+    return given | ({"multipliers": {subject: answer}} if topic == "multiplier" else {topic: answer})
 
 
 def _mapping(upload: Import, sheet: Sheet, answers: dict[str, Any]) -> ColumnMap:

@@ -40,6 +40,7 @@ class AnswersSerializer(serializers.Serializer[Any]):
 
 class ConfirmSerializer(AnswersSerializer):
     multiplier = serializers.DecimalField(15, 6, min_value=MIN_MULTIPLIER, required=False)
+    day = serializers.DateField(required=False, help_text="Of a file that has times but no dates.")
     mapping = serializers.DictField(child=serializers.CharField(), required=False, help_text="Headers by field.")
     words = serializers.DictField(
         child=serializers.CharField(), required=False, help_text="What a table's sides and statuses mean, by word."

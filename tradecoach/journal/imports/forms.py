@@ -71,14 +71,18 @@ class QuestionForm(forms.Form):
             self.fields["answer"] = forms.DecimalField(
                 label=label, min_value=MIN_MULTIPLIER, max_digits=15, decimal_places=6
             )
+        elif self.topic == "day":
+            self.fields["answer"] = forms.DateField(
+                label="On which day were these trades made?", widget=forms.DateInput({"type": "date"})
+            )
         else:
             self.fields["answer"] = forms.ChoiceField(
                 label=_ASKED[self.topic], choices=ANSWERS[self.topic], widget=forms.RadioSelect
             )
 
     def answers(self) -> dict[str, Any]:
-        answer = self.cleaned_data["answer"]
-        return {"multipliers": {self.subject: str(answer)}} if self.topic == "multiplier" else {self.topic: answer}
+        answer = str(self.cleaned_data["answer"])
+        return {"multipliers": {self.subject: answer}} if self.topic == "multiplier" else {self.topic: answer}
 
 
 class TargetForm(forms.Form):

@@ -2,7 +2,7 @@
 
 import gzip
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import tzinfo
 from decimal import Decimal
 from functools import cache, lru_cache, partial
@@ -52,14 +52,14 @@ class UnreadRow(NamedTuple):
     excerpt: str
 
 
-def _cells(activities: Iterable[Activity], zone: tzinfo) -> list[tuple[Any, ...]]:
+def _cells(activities: Iterable[Activity], zone: tzinfo, names: Mapping[str, str]) -> list[tuple[Any, ...]]:
     """Those of `ReadRow`, with the figures as they come: only a page of them is ever shown."""
     return [
         (
             a.line,
             a.day.isoformat() if a.precision is DAY else a.time.astimezone(zone).isoformat(" ")[:19],
             _what(a.kind, a.side, a.effect),
-            a.instrument.symbol if a.instrument.strike is None else _label(a.instrument),
+            names.get(a.instrument.symbol) or _label(a.instrument),
             str(a.quantity),
             str(a.price),
             str(a.commission + a.fees),
@@ -82,7 +82,7 @@ def _shown(cells: Sequence[Any]) -> ReadRow:
 
 
 def read_rows(activities: Iterable[Activity], zone: tzinfo) -> list[ReadRow]:
-    return list(map(_shown, _cells(activities, zone)))
+    return list(map(_shown, _cells(activities, zone, {})))
 
 
 def render(statement: Statement, zone: tzinfo, *, unreviewed: bool = False) -> "ContentFile[bytes]":
@@ -99,7 +99,7 @@ def render(statement: Statement, zone: tzinfo, *, unreviewed: bool = False) -> "
     def unread(some: Iterable[tuple[int, str]]) -> list[UnreadRow]:
         return [UnreadRow(line, reason, excerpt(line).strip()[:_MAX_EXCERPT_LENGTH]) for line, reason in some]
 
-    read = partial(_cells, zone=zone)
+    read = partial(_cells, zone=zone, names=statement.names)
     parts: list[tuple[Sequence[Any], Callable[[Any], Sequence[Any]]]] = [
         (fills, read), (statement.events, read), (statement.ignored, unread), (statement.problems, unread),
     ]  # fmt: skip
@@ -147,4 +147,4 @@ def _packed(file: IO[bytes], outcome: str, first: int, count: int) -> list[Any] 
 def _from_database(upload: Import, first: int, count: int) -> list[Any]:
     ids = upload.rows.filter(kind=FILL).order_by("pk").values_list("pk", flat=True)[first : first + count]
     fills = rows.read([SourceRow.objects.filter(pk__in=list(ids))]).sources[upload.pk]
-    return _cells(fills, ZoneInfo(upload.summary["shown_zone"]))
+    return _cells(fills, ZoneInfo(upload.summary["shown_zone"]), upload.summary.get("names", {}))

@@ -186,6 +186,7 @@ def _find_restated(part: _Part, export: Export) -> list[Restatement]:
 def _save(upload: Import, parts: list[_Part]) -> None:
     decision = upload.decision
     assert decision is not None
+    upload.save(update_fields=["summary"])  # the trades take their titles from its names
     for part in parts:
         _save_account(upload, part)
         if part.activities:

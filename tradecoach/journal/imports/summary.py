@@ -36,6 +36,7 @@ def summarise(upload: Import, statement: Statement) -> dict[str, Any]:
         "notices": statement.notices[:_MAX_LISTED],
         "counts": dict(zip(preview.OUTCOMES, counts, strict=True)),
         "cash": len(statement.cash),
+        "names": statement.names,
         "problems": [problem._asdict() for problem in statement.problems[:_MAX_LISTED]],
         "accounts": [
             _account(label, accounts.get(label, []), cash.get(label, []), statement.period_end)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from datetime import date
 from decimal import Decimal
 from functools import partial
 from typing import Any, NotRequired, TypedDict
@@ -102,6 +103,7 @@ def options_for(upload: Import, zone: str, currency: str) -> statements.Options:
         date_order=answers.get("date_order", ""),
         decimal=answers.get("decimal", ""),
         short_sales=answers.get("short_sales", ""),
+        day=date.fromisoformat(answers["day"]) if "day" in answers else None,
         multipliers={root: Decimal(size) for root, size in answers.get("multipliers", {}).items()},
         mappings=answers.get("mappings", {}),
     )

@@ -17,8 +17,19 @@ from tradecoach.ledger.money import total
 from tradecoach.ledger.positions import Position
 from tradecoach.ledger.suspected_splits import suspect
 from tradecoach.prices.bars import symbol_key
+from tradecoach.statements.values.sentences import isin_in
 
-from ..models import Account, OpenPosition, Realized, RoundTrip, SuspectedSplit, Trade, UnmatchedClose, executions
+from ..models import (
+    Account,
+    Import,
+    OpenPosition,
+    Realized,
+    RoundTrip,
+    SuspectedSplit,
+    Trade,
+    UnmatchedClose,
+    executions,
+)
 from ..models.derived import Derived
 from ..models.exits import exits_text
 from ..notes import labels
@@ -37,6 +48,7 @@ class Projection:
         self._account, self._zone, self._activities = account, account.zone, merged.activities
         used = {row.instrument for row in merged.activities} | {row.target for row in merged.activities if row.target}
         self._instrument_ids = instrument_ids(account, used)
+        self._names = _names(account) if any(isin_in(one.symbol) for one in used) else {}
         self._origins = _origins(stored)
         self._duplicate_keys: dict[Activity, set[str]] = defaultdict(set)
         for duplicate, kept in merged.duplicates.items():
@@ -72,7 +84,7 @@ class Projection:
         return {
             "key": key,
             "underlying": facts.underlying,
-            "title": trade.title,
+            "title": self._title(trade.title),
             "status": status.value,
             "asset": entry.instrument.asset.value,
             "side": trade.positions[0].side,
@@ -109,6 +121,9 @@ class Projection:
             "row_keys": " ".join(sorted(self._row_keys(trade) | {key})),
         }
 
+    def _title(self, label: str) -> str:
+        return self._names.get(label) or label
+
     def _trading_day(self, row: Activity) -> date:
         return bands.futures_day(row) if self._account.futures_day else row.local_day(self._zone)
 
@@ -128,7 +143,7 @@ class Projection:
             "key": key,
             "trade_key": trade_key,
             "underlying": trip.entry.instrument.underlying,
-            "title": names.name(trip.legs.values()),
+            "title": self._title(names.name(trip.legs.values())),
             **_copy_columns(copies.trip_signature(trip)),
             "opened_on": trip.entry.local_day(self._zone),
             "size_class": str(facts.size_class),
@@ -175,6 +190,12 @@ class Projection:
             }
             for split in suspect(self._activities, {})
         ]
+
+
+def _names(account: Account) -> dict[str, str]:
+    """The name that each ISIN has in the user's earliest file that names it."""
+    files = Import.objects.filter(user=account.user_id).order_by("-pk").values_list("summary__names", flat=True)
+    return {isin: name for named in files if named for isin, name in named.items()}
 
 
 def _origins(stored: Stored) -> dict[str, tuple[int, int]]:

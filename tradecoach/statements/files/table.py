@@ -35,7 +35,7 @@ class Line(Struct):
 @lru_cache(maxsize=4096)
 def column_name(text: str) -> str:
     """A header without case, spaces, punctuation or a unit in brackets: `T. Price ($)` is `tprice`."""
-    return re.sub(r"\(.*?\)|[^a-z0-9]", "", text[:80].lower())
+    return re.sub(r"[(\uff08].*?[)\uff09]|[^a-z0-9]", "", text[:80].lower())
 
 
 class Table:

@@ -2,11 +2,15 @@
 
 import re
 
+from tradecoach.ledger.activity import DAY
 from tradecoach.ledger.cash import CashKind
+from tradecoach.ledger.money import plain
 
-from ..collector import Format
+from ..collector import Collector, Format
 from ..files.table import Row
+from ..values.times import Moment
 from .declared import Cash, Costs, Positions
+from .paired import Pair
 
 FORMAT = Format(
     "ctrader",
@@ -18,13 +22,35 @@ FORMAT = Format(
 )
 
 
+_NO_OPENING_TIME = (
+    "The statement has no Opening time column, so each trade counts as opened on the day that it closed, with no hold "
+    "time or hour. Add that column in cTrader and import the statement again: no trade will count twice."
+)
+
+
+class _Deals(Positions):
+    """The opening time is not shown by default."""
+
+    needs = ("symbol", "quantity", "price", "close_date", "close_price")
+
+    def opened(self, row: Row, closed: Moment, collector: Collector) -> Moment:
+        if "date" in row:
+            return super().opened(row, closed, collector)
+        collector.notice(_NO_OPENING_TIME)
+        return Moment(closed.time, closed.day, DAY)
+
+    def name(self, pair: Pair) -> str:
+        """By what a statement has with or without the opening time."""
+        return f"{pair.symbol} {plain(pair.entry.price)}{pair.side:+} {pair.exit.moment.time:%Y%m%d%H%M%S%f}"
+
+
 def _tidy(row: Row) -> None:
     row["quantity"] = re.sub(r"(?i)\s*lots?$", "", row["quantity"])
 
 
 def _tidy_cash(row: Row) -> None:
     if row["action"].lower().startswith("withdraw"):
-        row["amount"] = f"-{row['amount'].lstrip('-')}"
+        row["paid_out"] = "yes"
 
 
 def _in_the_accounts_currency(header: list[str]) -> list[str]:
@@ -36,7 +62,7 @@ def _in_the_accounts_currency(header: list[str]) -> list[str]:
 
 
 LAYOUTS = [
-    Positions(
+    _Deals(
         signature=["Opening direction", "Closing time", "Entry price"],
         rename=_in_the_accounts_currency,
         columns={

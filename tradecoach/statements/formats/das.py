@@ -4,9 +4,9 @@ import re
 
 from tradecoach.ledger.zones import NEW_YORK
 
-from ..collector import Format
+from ..collector import Collector, Format
 from ..files.table import Row
-from ..model import StatementError
+from ..model import Question
 from .declared import Costs, Fills, Shorts
 
 FORMAT = Format(
@@ -16,8 +16,8 @@ FORMAT = Format(
     NEW_YORK,
     "mdy",
     cost_columns="commission|comm|ecnfee",
-    how_to_export="In DAS's web reports download Trades for the dates. The platform's own Trades window works too, "
-    "once it has a Date column: right-click it and choose Export.",
+    how_to_export="In DAS's web reports download Trades for the dates. The platform's own Trades window works too: "
+    "right-click it and choose Export.",
 )
 
 _CLOCK = re.compile(r"\d\d?:\d\d(:\d\d)?")
@@ -26,10 +26,16 @@ _CLOCK = re.compile(r"\d\d?:\d\d(:\d\d)?")
 def _tidy(row: Row) -> None:
     if row["short"].upper() == "Y" and row["action"].upper() == "S":
         row["action"] = "SS"
-    if not row["day"] and _CLOCK.fullmatch(row["date"]):
-        raise StatementError("This DAS export has times but no dates. Add a Date column, or use the Trades report.")
-    if _CLOCK.fullmatch(row["date"]):
-        row["date"] = f"{row['day']} {row['date']}"
+
+
+def _add_dates(rows: list[Row], collector: Collector) -> list[Row]:
+    """The Trades window holds one day, and by default does not say which."""
+    for row in rows:
+        if _CLOCK.fullmatch(row["date"]):
+            if "day" not in row and collector.day is None:
+                raise Question("This DAS export has times but no dates.", "day")
+            row["date"] = f"{row.get('day', collector.day)} {row['date']}"
+    return rows
 
 
 LAYOUTS = [
@@ -51,6 +57,7 @@ LAYOUTS = [
         fees=["ECNFee"],
         costs=Costs.POSITIVE,
         tidy=_tidy,
+        gather=_add_dates,
         daily_ids=True,
         shorts=Shorts.MARKED,
         paper=r"TR[A-Z]*\d",

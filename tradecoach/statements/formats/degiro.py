@@ -14,9 +14,10 @@ from tradecoach.ledger.cash import CashKind
 from tradecoach.ledger.money import CENT, total
 
 from ..collector import Collector, Format
-from ..files.table import Row
+from ..files.table import Row, column_name
 from ..model import RowError
 from ..values.numbers import Numbers, written_number
+from ..values.pair_names import currency_pair
 from ..values.zone_names import CENTRAL_EUROPE
 from .cashbook import Action, Entry, allow_shorts
 from .commissions import convert_cost
@@ -42,6 +43,7 @@ _LOCAL_VALUE = (
     "Local value | Lokale waarde | Wert in Lokalwährung | Wert in Lokalwährun | Montant devise locale | Valor local"
     " | Valore locale | Markkina-arvo | Wartość lokalna | Lokalt värde | Lokal værdi"
 )
+_LOCAL_VALUES = set(map(column_name, _LOCAL_VALUE.split(" | ")))
 _FIELDS = ("date", "time", "name", "symbol", "action", "quantity", "price", "value", "commission", "amount", "currency")
 _COLUMNS = {name: name for name in (*_FIELDS, "autofx", "order_id", "after", "rate")}
 _TRADE = re.compile(
@@ -54,20 +56,24 @@ _EXCHANGE = r"valuta (cred|deb).*|(fx|w.hrungswechsel) .*|.*(de divisa|de change
 
 
 def _name_transactions(header: list[str]) -> list[str]:
-    """After the ISIN come the markets, then these. A currency's column is before its amount's, or after it."""
+    """These stand around the local value. A currency's column is before its amount's, or after it."""
     named = [at for at, cell in enumerate(header) if cell]
-    last = ["quantity", "price", "local", "value", "fx", "autofx", "commission", "amount", "order_id"]
+    local = next(count for count, at in enumerate(named) if column_name(header[at]) in _LOCAL_VALUES)
+    around = ["quantity", "price", "local", "value", "fx", "autofx", "commission", "amount", "order_id"]
     if not any("autofx" in cell.lower() for cell in header):
-        last.remove("autofx")
-    names = dict(zip(reversed(named), reversed(last), strict=False)) | {0: "date", 1: "time", 2: "name", 3: "symbol"}
+        around.remove("autofx")
+    names = dict(zip(named[max(local - 2, 0) :], around, strict=False))
+    after = max(names) + 1
+    names |= {0: "date", 1: "time", 2: "name", 3: "symbol"}
     places = {name: at for at, name in names.items()}
     total_at = places.get("amount", 0)
     if found := re.search(r" [A-Z]{3}$", header[total_at]):
         names[total_at] += found[0]
     else:
         names.setdefault(total_at + 1 if total_at + 1 not in names else total_at - 1, "currency")
-    names[named[-1] + 1] = "after"  # some exports have the order's id one column late
-    return [names.get(at, "") for at in range(max(len(header), named[-1] + 2))]
+    if after not in named:  # some exports have the order's id one column late
+        names.setdefault(after, "after")
+    return [names.get(at, "") for at in range(max(len(header), after + 1))]
 
 
 def _gather_transactions(rows: list[Row], collector: Collector) -> list[Row]:
@@ -117,8 +123,11 @@ def _gather_account(rows: list[Row], collector: Collector) -> list[Row]:
     kept: list[Row] = []
     for row in rows:
         with collector.reading(row.line):
-            row["currency"] = row["currency"].upper()
-            if trade := _TRADE.match(row["action"][:300]):
+            row["currency"] = row["currency"] and collector.symbols.currency(row["currency"])
+            if not row["symbol"] and currency_pair(row["name"]):  # an order for a currency
+                is_cost = _COST.search(row["action"]) and "@" not in row["action"]
+                row["action"] = row["action"] if is_cost else "FX order"
+            elif trade := _TRADE.match(row["action"][:300]):
                 _read_sentence(row, trade, collector)
             (orders[row["order_id"][:20], row["date"]] if row["order_id"] else kept).append(row)
     for order in orders.values():
@@ -216,7 +225,7 @@ LAYOUTS = [
             ".*(storting|einzahlung|auszahlung|versement|retrait|dep.sito|levantamento).*": CashKind.DEPOSIT,
             "ingreso|retirada": CashKind.DEPOSIT,
             ".*(rente|zins|int.r.t|inter.s|juros).*": CashKind.INTEREST,
-            ".*courtesy.*": CashKind.OTHER,
+            ".*courtesy.*|remboursement de capital|capital return|kapitaalsuitkering": CashKind.OTHER,
         },
     ),
 ]

@@ -25,7 +25,7 @@ def _tidy(row: Row) -> None:
     if kind == "ORDER":
         row["action"] = row["side"]
     elif kind == "WITHDRAWAL":
-        row["amount"] = f"-{row['amount'].lstrip('-')}"
+        row["paid_out"] = "yes"
     elif kind == "STOCK_SPLIT":
         row["quantity"] = row["new_shares"] or row["split_to"]
     if row["listed_in"] != row["currency"]:

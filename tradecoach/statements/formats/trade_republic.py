@@ -58,10 +58,6 @@ def _before_tax(entry: Entry, row: Row, collector: Collector) -> None:
         entry.fees = tax
 
 
-def _tidy_pytr(row: Row) -> None:
-    row["tax"] = row["tax"].lstrip("-")
-
-
 LAYOUTS = [
     History(
         signature=["datetime", "category", "asset_class", "shares", "original_amount"],
@@ -110,7 +106,6 @@ LAYOUTS = [
             "currency": "Transaction Currency | Buchungswährung",
         },
         fixed={"currency": "EUR"},
-        tidy=_tidy_pytr,
         amend=_before_tax,
         words={
             "kauf|aankoop": Side.BUY,

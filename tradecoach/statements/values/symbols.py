@@ -47,9 +47,9 @@ class Symbols:
         return instrument
 
     def currency(self, stated: str) -> str:
-        if stated and not re.fullmatch(r"[A-Za-z]{3,5}", stated):
+        if stated and not re.fullmatch(r"[A-Za-z]{3,5}\.?", stated):
             raise RowError(f"The currency {quoted(stated)} is not a currency code.")
-        return stated.upper() or self._currency
+        return stated.upper().rstrip(".") or self._currency
 
     def point_value(self, root: str, stated: Decimal | None = None) -> Decimal:
         if stated:

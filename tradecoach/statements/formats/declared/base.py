@@ -82,7 +82,7 @@ class Declared:
         return {name: at for name, names in wanted.items() if (at := _place(names, header)) is not None}
 
     def rows(self, table: Table, header: Line, titles: str, collector: Collector) -> Iterator[Row]:
-        """The records, with their declared fields. `titles` is the text above the file's first header."""
+        """The records, with their declared fields. `titles` is the text above each sheet's first header."""
         names = list(map(_plain, header.cells))
         names = self.rename(names) if self.rename else names
         columns = Columns(names)

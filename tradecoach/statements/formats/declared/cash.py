@@ -30,12 +30,15 @@ class Cash(Declared):
 def keep(row: Row, meaning: Meaning | None, collector: Collector) -> None:
     """A row that is no trade. A word that is not declared must be a usual one for cash, such as Dividend or Wire.
 
-    The row's `tax` is what was withheld from it, and its `amount` what was left.
+    The row's `tax` is what was withheld from it, and its `amount` what was left. `paid_out` is not empty where money
+    left the account, in a file whose amounts have no sign.
     """
     if isinstance(meaning, Skip):
         collector.ignore(row.line, meaning.reason)
         return
-    amount, tax = collector.amount(row, "amount"), collector.amount(row, "tax")
+    amount = collector.amount(row, "amount")
+    amount = -abs(amount) if row["paid_out"] else amount
+    tax = collector.amount(row, "tax").copy_sign(amount)
     kind = meaning if isinstance(meaning, CashKind) else cash_kind(row["action"][:200], row["name"][:200], amount)
     if kind is CashKind.OTHER and meaning is None:
         raise unknown_kind(row["action"])

@@ -14,12 +14,14 @@ from ...files.table import Row
 from ...model import RowError
 from ...values.option_names import option_parts
 from ...values.quotes import PRICE_DIGITS, rounding
+from ...values.sentences import isin_in
 from ..cashbook import Action, Entry, book
 from ..cashbook.entries import is_remark
 from . import cash
 from .base import Declared, moment_of
 from .words import Meaning, Side, Skip
 
+_LONGEST_NAME = 100
 _LEAST_COMMISSION = Decimal(25)  # that a broker may charge on a small order
 
 
@@ -57,6 +59,8 @@ class History(Declared):
                 else:
                     entries[self._entry(row, meaning, collector)] = row
         _name_currencies(list(entries))
+        named = (entry for entry in entries if entry.name and isin_in(entry.symbol))
+        collector.statement.names |= {entry.symbol: entry.name[:_LONGEST_NAME] for entry in named}
         if self.review:
             self.review(entries, collector)
         book(list(entries), collector, hidden_fees=self.hidden_fees, newest_first=self.newest_first)

@@ -1,8 +1,10 @@
 """A table of closed positions, each with the profit that it made in the account's currency."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import ClassVar
 
 from tradecoach.ledger.activity import CLOSE, OPEN, Activity
 from tradecoach.ledger.instruments import Asset, Instrument, ticker
@@ -13,6 +15,7 @@ from ...files.table import Row
 from ...model import RowError, quoted
 from ...values.quotes import PRICE_DIGITS
 from ...values.symbols import MAX_SYMBOL_LENGTH
+from ...values.times import Moment
 from ..metatrader.book import Book
 from ..paired import End, Pair, add_both, fills_of, reproduce_profit
 from .base import Declared, moment_of
@@ -33,7 +36,7 @@ class Positions(Declared):
     Each row is a position of its own, so a long and a short can be open at once.
     """
 
-    needs = ("symbol", "quantity", "date", "price", "close_date", "close_price")
+    needs: ClassVar[Sequence[str]] = ("symbol", "quantity", "date", "price", "close_date", "close_price")
 
     def is_remark(self, row: Row) -> bool:
         return not (row["symbol"] or row["action"] or row["date"])
@@ -61,8 +64,8 @@ class Positions(Declared):
     def pair(self, row: Row, collector: Collector) -> Pair:
         if not 0 < len(row["symbol"]) <= MAX_SYMBOL_LENGTH:
             raise RowError(f"The symbol {quoted(row['symbol'])} cannot be read.")
-        entry = End(moment_of(row, collector), collector.number(row, "price"))
         exit_ = End(moment_of(row, collector, "close_"), collector.numbers.required(row["close_price"], "exit price"))
+        entry = End(self.opened(row, exit_.moment, collector), collector.number(row, "price"))
         if exit_.moment.time < entry.moment.time:
             raise RowError("The exit is earlier than the entry.")
         side, quantity = self.side(row["action"]).sign, abs(collector.number(row, "quantity"))
@@ -80,6 +83,9 @@ class Positions(Declared):
         elif pair.gross is None:
             raise RowError("The profit is missing.")
         return pair
+
+    def opened(self, row: Row, closed: Moment, collector: Collector) -> Moment:
+        return moment_of(row, collector)
 
     def name(self, pair: Pair) -> str:
         """By both its ends: of the parts of a position closed in steps, an earlier export may have only some."""

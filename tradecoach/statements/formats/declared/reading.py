@@ -19,9 +19,9 @@ def recognise(layouts: Sequence[Declared], table: Table) -> bool:
 
 def read(layouts: Sequence[Declared], table: Table, collector: Collector) -> None:
     rows: dict[Declared, list[Row]] = defaultdict(list)
-    first = min(header.number for layout in layouts if (header := layout.header(table)))
-    titles = "\n".join(" ".join(line.filled) for line in table.head if line.number < first)
-    for sheet in _sheets(layouts, table):
+    sheets = _sheets(layouts, table)
+    titles = "\n".join(_titles(layouts, sheet) for sheet in sheets)
+    for sheet in sheets:
         for layout, header, part in _parts(layouts, sheet, collector):
             rows[layout] += layout.rows(part, header, titles, collector)
     statement = collector.statement
@@ -32,6 +32,11 @@ def read(layouts: Sequence[Declared], table: Table, collector: Collector) -> Non
             collector.notice(layout.notice)
         if layout.paper and statement.activities:
             statement.paper = all(re.match(layout.paper, row.account, re.IGNORECASE) for row in statement.activities)
+
+
+def _titles(layouts: Sequence[Declared], table: Table) -> str:
+    first = min(header.number for layout in layouts if (header := layout.header(table)))
+    return "\n".join(" ".join(line.filled) for line in table.head if line.number < first)
 
 
 def _sheets(layouts: Sequence[Declared], table: Table) -> list[Table]:
