@@ -5,10 +5,11 @@ from tradecoach.ledger.instruments import Asset
 from tradecoach.ledger.zones import NEW_YORK
 
 from ..collector import Collector, Format
-from ..files.table import Line, Row, Table, column_name
+from ..files.table import Row, column_name
 from ..model import RowError, quoted
 from ..values.option_names import option_parts
-from .cashbook import Action, Entry, allow_shorts, book, flat_rows, side_of
+from .cashbook import Action, Entry, allow_shorts
+from .declared import History
 
 _MARKS_SHORTS_SINCE = 2025  # at the latest; older exports can have Sell for Short
 
@@ -24,72 +25,69 @@ FORMAT = Format(
     "Webull emails one CSV for stocks and one for options: upload both.",
 )
 
-_ALIASES = {
-    "date": ["filledtime"],
-    "quantity": ["filled", "filledqty"],
-    "average": ["avgprice", "filledavgprice", "averageprice"],
-    "side": ["bs"],
-    "placedtime": ["placetime"],
-}
+_FILLED = "Filled | Filled Qty"
 _EFFECTS = {"open": {BUY: OPEN, SELL: OPEN}, "close": {BUY: CLOSE, SELL: CLOSE}, "short": {BUY: CLOSE, SELL: OPEN}}
 
 
-def _header(table: Table) -> Line | None:
-    own = ["totalqty", "placedtime", "sidetype"]
-    return table.find_header(["symbol"], ["side", "bs"], ["filledtime"], _ALIASES["quantity"], own)
-
-
-def recognise(table: Table) -> bool:
-    return _header(table) is not None
-
-
-def read(table: Table, collector: Collector) -> None:
-    header = _header(table)
-    assert header is not None
-    entries = []
+def _filled_orders(rows: list[Row], collector: Collector) -> list[Row]:
+    """A spread's row is followed by its legs, which may leave its times and status out."""
+    kept = []
     spread: Row | None = None
-    for row in flat_rows(table, header, _ALIASES, ["average"], collector):
+    for row in rows:
+        if row["title"] and not row["symbol"] and not option_parts(row["title"]):
+            spread = row
+            collector.ignore(row.line, "A spread's net price. Its legs follow.")
+            continue
+        if row["title"]:
+            spread = None
+        elif spread:
+            row.update({name: row[name] or spread[name] for name in ("date", "placed", "status")})
         with collector.reading(row.line):
-            row.check_alignment()
-            if row["name"] and not row["symbol"] and not option_parts(row["name"]):
-                spread = row
-                collector.ignore(row.line, "A spread's net price. Its legs follow.")
-                continue
-            if row["name"]:
-                spread = None
-            elif spread:
-                for name in ("date", "placedtime", "status"):
-                    row[name] = row[name] or spread[name]
-            if collector.amount(row, "quantity") or column_name(row["status"]) == "filled":
-                entries.append(_entry(row, collector))
-            else:
+            if not (collector.amount(row, "quantity") or column_name(row["status"]) == "filled"):
                 collector.ignore(row.line, f"An order that did not fill: {row['status'][:40] or 'no status'}.")
+                continue
+            if not row["date"] and row["placed"]:
+                collector.notice("Some orders have no filled time, so the time at which they were placed is used.")
+            row.update(
+                date=(row["date"] or row["placed"]).replace(",GMT", " GMT"), symbol=row["symbol"] or row["title"]
+            )
+            kept.append(row)
+    return kept
+
+
+def _amend(entry: Entry, row: Row, collector: Collector) -> None:
+    if not entry.side:
+        raise RowError(f"The side {quoted(entry.label)} is neither a buy nor a sell.")
+    entry.effect = entry.effect or _EFFECTS.get(column_name(row["side_type"]), {}).get(entry.side, "")
+    entry.asset = Asset.OPTION if len(entry.symbol) > 12 else Asset.SHARE
+
+
+def _review(entries: dict[Entry, Row], collector: Collector) -> None:
     if not any(entry.effect or entry.moment.day.year >= _MARKS_SHORTS_SINCE for entry in entries):
-        allow_shorts(entries, collector)
-    book(entries, collector)
+        allow_shorts(list(entries), collector)
     if not any(entry.commission or entry.fees for entry in entries):
         collector.notice("Webull's order records have no fees, expiries or assignments.")
 
 
-def _entry(row: Row, collector: Collector) -> Entry:
-    side, effect = side_of(row["side"])
-    if not side:
-        raise RowError(f"The side {quoted(row['side'])} is neither a buy nor a sell.")
-    if not row["date"] and row["placedtime"]:
-        collector.notice("Some orders have no filled time, so the time at which they were placed is used.")
-    symbol = row["symbol"] or row["name"]
-    return Entry(
-        row.line,
-        Action.TRADE,
-        row["side"],
-        collector.times.read((row["date"] or row["placedtime"]).replace(",GMT", " GMT")),
-        symbol,
-        "",
-        collector.amount(row, "quantity"),
-        collector.numbers.required(row["average"], "average price"),
-        commission=abs(collector.cost(row, "commission")),
-        fees=abs(collector.cost(row, "fee") + collector.cost(row, "fees")),
-        side=side,
-        effect=effect or _EFFECTS.get(column_name(row["sidetype"]), {}).get(side, ""),
-        asset=Asset.OPTION if len(symbol) > 12 else Asset.SHARE,
+LAYOUTS = [
+    History(
+        signature=["Symbol", "Side | B/S", "Filled Time", _FILLED, "Total Qty | Placed Time | Side Type"],
+        columns={
+            "date": "Filled Time",
+            "placed": "Placed Time | Place Time",
+            "action": "Side | B/S",
+            "side_type": "Side Type",
+            "symbol": "Symbol",
+            "title": "Name",
+            "status": "Status",
+            "quantity": _FILLED,
+            "price": "Avg Price | Filled Avg Price | Average Price",
+            "commission": "Commission",
+        },
+        fees=["Fee", "Fees"],
+        otherwise=Action.TRADE,
+        gather=_filled_orders,
+        amend=_amend,
+        review=_review,
     )
+]

@@ -26,6 +26,7 @@ def read(layouts: Sequence[Declared], table: Table, collector: Collector) -> Non
             rows[layout] += layout.rows(part, header, titles, collector)
     statement = collector.statement
     for layout in sorted(rows, key=layouts.index):
+        collector.oldest_first |= layout.days_run_forwards
         layout.read(rows[layout], collector)
         statement.likely_zone = statement.likely_zone or layout.likely_zone
         if layout.notice:

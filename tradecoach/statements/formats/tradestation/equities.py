@@ -2,43 +2,45 @@
 
 import re
 
-from ...collector import Collector, identifier
-from ...files.table import Line, Row, Table
+from ...collector import Collector
+from ...files.table import Row
 from ...model import RowError, quoted
-from ..cashbook import Action, Entry, action_of, book, flat_rows, side_of
+from ..cashbook import Action, Entry
+from ..declared import Costs, History
 
-_EVENTS = {"expir": Action.EXPIRY, "assign": Action.ASSIGNMENT, "exercis": Action.EXERCISE}
-
-
-def read(table: Table, header: Line, account: str, collector: Collector) -> None:
-    entries = []
-    for row in flat_rows(table, header, {}, ["price"], collector):
-        with collector.reading(row.line):
-            row.check_alignment()
-            entries.append(_entry(row, account, collector))
-    book(entries, collector)
+ACCOUNT = {"account": r"^Account: *([\w-]+)"}
 
 
-def _entry(row: Row, account: str, collector: Collector) -> Entry:
-    side, effect = side_of(row["side"])
-    action = Action.TRADE if side or not row["side"] else action_of(row["side"], _EVENTS)
-    if action is Action.OTHER:
-        raise RowError(f"The side {quoted(row['side'])} is neither a buy nor a sell.")
-    return Entry(
-        row.line,
-        action,
-        row["side"],
-        collector.times.read(row["date"]),
-        row["symbol"] or row["cusip"],
-        "",
-        collector.amount(row, "quantity"),
-        collector.optional(row, "price"),
-        collector.optional(row, "netamount"),
-        commission=-collector.amount(row, "commission"),
-        fees=-collector.amount(row, "otherfees"),
-        side=side,
-        effect=effect,
-        sells_only_holdings=bool(side),
-        account=account,
-        order_id=identifier(re.sub(r"LEG\d+$", "", row["orderid"].upper())),
-    )
+def tidy(row: Row) -> None:
+    row["symbol"], row["order_id"] = row["symbol"] or row["cusip"], re.sub(r"LEG\d+$", "", row["order_id"].upper())
+
+
+def _amend(entry: Entry, row: Row, collector: Collector) -> None:
+    if entry.action is Action.TRADE and entry.label and not entry.side:
+        raise RowError(f"The side {quoted(entry.label)} is neither a buy nor a sell.")
+    entry.sells_only_holdings = bool(entry.side)
+
+
+LAYOUT = History(
+    signature=["Date", "Symbol", "Principal", "Other Fees", "Net Amount"],
+    columns={
+        "date": "Date",
+        "action": "Side",
+        "symbol": "Symbol",
+        "cusip": "CUSIP",
+        "quantity": "Quantity",
+        "price": "Price",
+        "amount": "Net Amount",
+        "commission": "Commission",
+        "order_id": "Order ID",
+    },
+    fees=["Other Fees"],
+    costs=Costs.NEGATIVE,
+    titles=ACCOUNT,
+    paper="SIM",
+    days_run_forwards=True,
+    tidy=tidy,
+    amend=_amend,
+    words={".*expir.*": Action.EXPIRY, ".*assign.*": Action.ASSIGNMENT, ".*exercis.*": Action.EXERCISE},
+    otherwise=Action.TRADE,
+)

@@ -1,19 +1,19 @@
 """Trades in futures, whose contracts have the clearing firm's names: `DEC 26 NYM MICR CRUDE`."""
 
 import re
-from datetime import datetime
+from datetime import date, datetime
 from decimal import Decimal
 
 from tradecoach.ledger import instruments
-from tradecoach.ledger.activity import BUY, FILL, SELL
+from tradecoach.ledger.activity import Activity
 from tradecoach.ledger.futures import MONTH_CODES
 from tradecoach.ledger.instruments import Instrument
 
-from ...collector import Collector, activity
-from ...files.table import Columns, Line, Row, Table
+from ...collector import Collector
+from ...files.table import Row
 from ...model import RowError, quoted
-from ..flat import records
-from ..prices import price_for
+from ..declared import Costs, Fills
+from . import equities
 
 _CONTRACT = re.compile(r"(?P<month>[A-Z]{3} \d\d) (?:(?:CME|IMM|IOM|CBT|CBOT|NYM|CMX|ICE) )?(?P<product>.{1,40})")
 _MICRO, _MINI = r"MI?CRO? (?:E-? ?MINI )?", r"E-? ?MINI "
@@ -30,25 +30,18 @@ _ROOTS = {
 _IN_CENTS = {"MHG": Decimal(2500)}  # with the pounds in a contract
 
 
-def read(table: Table, header: Line, account: str, collector: Collector) -> None:
-    columns = Columns(header.cells, {"commission": ["commision"], "currency": ["ccy"]})
-    columns.require("price")
-    for row in map(columns.row, records(table, header, columns, collector)):
-        with collector.reading(row.line):
-            row.check_alignment()
-            bought, sold = abs(collector.amount(row, "buy")), abs(collector.amount(row, "sell"))
-            if bought and sold:
-                raise RowError("The row has both a buy and a sell at one price.")
-            fill = activity(FILL, _instrument(row, collector), collector.times.read(row["date"]), row.line, account)
-            fill.side, fill.quantity = BUY if bought else SELL, bought or sold
-            price = price_for(row["price"], fill.instrument, fill.day, collector)
-            fill.price = price / (100 if fill.instrument.underlying in _IN_CENTS else 1)
-            fill.commission = -collector.cost(row, "commission")
-            fill.fees = -collector.cost(row, "exchclearfee") - collector.cost(row, "nfafee")
-            collector.add(fill)
+def _tidy(row: Row) -> None:
+    bought, sold = (re.search("[1-9]", row[name]) for name in ("bought", "sold"))
+    if bought and sold:
+        raise RowError("The row has both a buy and a sell at one price.")
+    row["action"], row["quantity"] = ("Buy", row["bought"]) if bought else ("Sell", row["sold"])
 
 
-def _instrument(row: Row, collector: Collector) -> Instrument:
+def _in_dollars(fill: Activity, row: Row, collector: Collector) -> None:
+    fill.price /= 100 if fill.instrument.underlying in _IN_CENTS else 1
+
+
+def _instrument(row: Row, day: date, collector: Collector) -> Instrument:
     found = _CONTRACT.fullmatch(" ".join(row["contract"].upper().split()))
     try:
         month = datetime.strptime(found["month"] if found else "", "%b %y")
@@ -61,3 +54,25 @@ def _instrument(row: Row, collector: Collector) -> Instrument:
     size = collector.symbols.point_value(root, _IN_CENTS.get(root))
     contract = f"{MONTH_CODES[month.month - 1]}{month:%y}"
     return instruments.future(root, contract, collector.symbols.currency(row["currency"]), size)
+
+
+LAYOUT = Fills(
+    signature=["Contract", "Date", "Buy", "Sell", "NFA Fee | Exch & Clear fee"],
+    columns={
+        "date": "Date",
+        "contract": "Contract",
+        "bought": "Buy",
+        "sold": "Sell",
+        "price": "Price",
+        "currency": "Currency | CCY",
+        "commission": "Commission | Commision",
+    },
+    fees=["Exch & Clear fee", "NFA Fee"],
+    costs=Costs.NEGATIVE,
+    titles=equities.ACCOUNT,
+    paper="SIM",
+    days_run_forwards=True,
+    tidy=_tidy,
+    instrument=_instrument,
+    amend=_in_dollars,
+)

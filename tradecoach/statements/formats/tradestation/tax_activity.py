@@ -1,56 +1,58 @@
 """The Tax Center's download. It has times, no signs, and an option's quantity in shares."""
 
 import re
-from decimal import Decimal
 
-from ...collector import Collector, identifier
-from ...files.table import Line, Row, Table
+from ...collector import Collector
+from ...files.table import Row
 from ...model import RowError, quoted
-from ..cashbook import Action, Entry, book, flat_rows, side_of
+from ...values.option_names import option_parts
+from ..cashbook import Action, Entry
+from ..declared import History
+from . import equities
 
-_ALIASES = {"date": ["td", "activitydate"], "account": ["accountnumber"], "currency": ["currencycode"]}
 _MILLISECONDS = re.compile(r"(\d:\d\d:\d\d):(\d{3})$")
-_CONTRACT = Decimal(100)
 
 
-def read(table: Table, header: Line, collector: Collector) -> None:
-    entries = []
-    for row in flat_rows(table, header, _ALIASES, ["price", "symbol", "callput"], collector):
-        with collector.reading(row.line):
-            row.check_alignment()
-            entries.append(_entry(row, collector))
-    collector.statement.paper = bool(entries) and all(entry.account.startswith("SIM") for entry in entries)
-    book(entries, collector)
-
-
-def _entry(row: Row, collector: Collector) -> Entry:
-    if row["tradeind"].upper() != "T":
+def _tidy(row: Row) -> None:
+    if row["standing"].upper() != "T":
         raise RowError(
-            f"The row's TradeInd is {quoted(row['tradeind'])}, so it may not be a trade that stands. "
+            f"The row's TradeInd is {quoted(row['standing'])}, so it may not be a trade that stands. "
             "Download the file again with Exclude Broken/Canceled Trades."
         )
-    side, effect = side_of(row["transaction"])
-    if not side:
-        raise RowError(f"The transaction {quoted(row['transaction'])} is neither a buy nor a sell.")
-    quantity = abs(collector.number(row, "quantity"))
-    if row["callput"]:
-        quantity /= _CONTRACT
-        if quantity != quantity.to_integral_value():
-            raise RowError("The option's quantity is not that of whole contracts of 100 shares.")
-    return Entry(
-        row.line,
-        Action.TRADE,
-        row["transaction"],
-        collector.times.read(_MILLISECONDS.sub(r"\1.\2", row["activitytime"]) or row["date"]),
-        row["symbol"] or row["cusip"],
-        row["description"],
-        side * quantity,
-        collector.optional(row, "price"),
-        collector.optional(row, "amount"),
-        commission=abs(collector.cost(row, "commission")),
-        side=side,
-        effect=effect,
-        account=row["account"].upper(),
-        currency=row["currency"],
-        order_id=identifier(re.sub(r"LEG\d+$", "", row["orderid"].upper())),
-    )
+    equities.tidy(row)
+    row["date"], row["account"] = _MILLISECONDS.sub(r"\1.\2", row["moment"]) or row["date"], row["account"].upper()
+
+
+def _amend(entry: Entry, row: Row, collector: Collector) -> None:
+    if not entry.side:
+        raise RowError(f"The transaction {quoted(entry.label)} is neither a buy nor a sell.")
+    is_option = row["right"] or option_parts(entry.symbol)
+    entry.quantity = entry.side * abs(entry.quantity) / (100 if is_option else 1)
+    if is_option and entry.quantity % 1:
+        raise RowError("The option's quantity is not that of whole contracts of 100 shares.")
+
+
+LAYOUT = History(
+    signature=["TradeInd", "Transaction", "Cusip"],
+    columns={
+        "date": "TD | Activity Date",
+        "moment": "Activity Time",
+        "standing": "TradeInd",
+        "action": "Transaction",
+        "symbol": "Symbol",
+        "cusip": "Cusip",
+        "right": "CallPut",
+        "name": "Description",
+        "quantity": "Quantity",
+        "price": "Price",
+        "amount": "Amount",
+        "commission": "Commission",
+        "currency": "CurrencyCode",
+        "account": "Account Number",
+        "order_id": "Order ID",
+    },
+    paper="SIM",
+    tidy=_tidy,
+    amend=_amend,
+    otherwise=Action.TRADE,
+)
