@@ -112,7 +112,21 @@ def _python(python: Python) -> Gaps:
     )
     if python.framework == "pandas":
         booked = [node for node in python.nodes["assign"] if _BOOKKEEPING.search(node.kids[0].text)]
+        loops = [loop for node in booked for loop in list(python.loops(node))[:1]]
+        followed = {fill.bar.loop for fill in python.fills if fill.opens}
         yield (
-            "This loop simulates its own trades. Its stops, its costs and its exits were not judged.",
-            [loop.at for node in booked for loop in list(python.loops(node))[:1]],
+            "This loop simulates its own trades. Its stops, its costs and its fills at a set level were not judged.",
+            [loop.at for loop in (*loops, *followed)],
+        )
+        yield (
+            "We could not tell at which bar's price this loop enters, so its entries may come too early.",
+            [loop.at for loop in loops if not any(other.holds(loop) or loop.holds(other) for other in followed)],
+        )
+        yield (
+            "This position is made in code that we could not follow, so it may need the return that it earns.",
+            [
+                product.node.at
+                for product in python.products
+                if product.lag >= 0 and not python.age.found(product.position)
+            ],
         )

@@ -69,6 +69,10 @@ class Program(Constants):
         """Whether the node reads something that is final only when its bar closes."""
         return False
 
+    def own_lag(self, node: Node) -> float:
+        """How many bars back a node reads by itself, where no edge leads on to the series."""
+        return 0
+
     def order_inputs(self, order: Node) -> list[Node]:
         """What decides an order: by default its conditions and every argument."""
         return [order.guard, *order.kids[1:]]
@@ -234,7 +238,7 @@ class Distance:
         while unvisited:
             node = unvisited.pop()
             if self.matches(node):
-                known[node] = 0
+                known[node] = self.program.own_lag(node)
                 settled.append(node)
             elif self.conditions or node.kind not in ("guard", "function"):
                 for source, bars in self.program.inputs(node):

@@ -117,14 +117,31 @@ def negative_periods(python: Python) -> Iterator[Hit]:
 
 @RULE.on(Python, fix="Read rows up to the loop's own, or record the signal on the row where it becomes known.")
 def later_rows(python: Python) -> Iterator[Hit]:
-    for node in python.nodes["index"]:
-        row = python.row_of(node)
-        if row is not None and row > 0 and python.peeks(node, node.kids[0], -row) and node in python.compared:
-            priced = python.age.found(node) or python.age.found(node.parent)
-            if not priced or python.is_bookkeeping(node, node.kids[0]) or python.sees_only_the_past(node, node):
-                continue
-            if python.counts_the_current_row(node):
-                yield _ahead(node, row)
+    for node in python.nodes["index"] + python.nodes["member"] if python.counters else ():
+        row = -python.own_lag(node)
+        if row <= 0 or node not in python.compared or python.decisions.get(node, NEVER) + python.age(node) >= 0:
+            continue
+        if python.is_bookkeeping(node, node if python.column(node) else node.kids[0]):
+            continue
+        if python.counts_the_current_row(node) and not python.sees_only_the_past(node, node):
+            yield _ahead(node, row)
+
+
+@RULE.on(Python, fix="Write the signal to the loop's own row, where it becomes known.")
+def earlier_rows(python: Python) -> Iterator[Hit]:
+    for node in python.outputs if python.counters else ():
+        row = python.own_lag(node.kids[0]) if node.kind == "assign" else 0
+        if row > 0 and python.number(node.kids[1]) != 0 and python.decisions.get(node, NEVER) + python.age(node) < 0:
+            yield hit(node, f"This puts the signal {bars(row)} back, on a row where it was not yet known.")
+
+
+@RULE.on(Python, fix="Use len(self.data) - 1, which is the current bar's row, or read self.data itself.")
+def rows_of_an_outside_frame(python: Python) -> Iterator[Hit]:
+    for node in python.nodes["index"] if python.framework == "backtesting" else ():
+        row = python.row_after_the_data(node)
+        is_priced = python.age.found(node) or (node.parent.kind in ("index", "member") and python.is_price(node.parent))
+        if row is not None and row > 0 and is_priced and (node in python.decisions or node.parent in python.decisions):
+            yield _ahead(node, row)
 
 
 @RULE.on(Python, fix="Write the result to [1:], so that each row gets what was known at that row.")

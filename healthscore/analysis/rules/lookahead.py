@@ -9,6 +9,7 @@ from ..platforms.pine import Pine
 from ..platforms.python import Python
 from ..platforms.python.frames import EVENT_DRIVEN
 from ..platforms.python.groups import Groups
+from ..platforms.python.lookups import Lookups
 from ..platforms.python.resampling import Resampling
 from ..platforms.thinkscript import ThinkScript
 from ..tree import COMPARISONS, Node
@@ -175,7 +176,7 @@ def backward_fills(python: Python) -> Iterator[Hit]:
             continue
         # After a forward fill, only the rows before the first value are left to fill.
         after_forward = subject is not None and any(
-            earlier.text == "ffill" or python.constant(earlier.argument(None, "method")) == "ffill"
+            {earlier.text, python.constant(earlier.argument(None, "method"))} & {"ffill", "pad"}
             for earlier in python.lineage(subject)[:1]
         )
         used = call in python.decisions or call in python.frames_used
@@ -220,6 +221,12 @@ def coarser_bars(python: Python) -> Iterator[Hit]:
         )
 
 
+@RULE.on(Python, fix="Look up the previous period, or call shift(1) on the longer bars before the loop.")
+def looked_up_bars(python: Python) -> Iterator[Hit]:
+    for node in Lookups(python).of_the_containing_bar():
+        yield hit(node, "This looks up the longer bar that contains the loop's bar, and that bar closes later.")
+
+
 @RULE.on(Python, fix="Use the whole column, with shift(n) for an earlier row, in place of its last value.")
 def last_row(python: Python) -> Iterator[Hit]:
     for node in python.nodes["index"] if python.framework not in EVENT_DRIVEN else ():
@@ -229,7 +236,10 @@ def last_row(python: Python) -> Iterator[Hit]:
             and (python.number(node.kids[1]) or 0) < 0
             and owner.kids
             and node in python.compared
-            and (python.framework == "freqtrade" or (node in python.per_bar and node in python.in_signal_columns))
+            and (
+                python.framework in ("freqtrade", "backtesting")
+                or (node in python.per_bar and node in python.in_signal_columns)
+            )
             and python.is_whole(owner.kids[0])
             and _is_early(python, node, None)
             and python.age.found(node.parent if node.parent.text not in COMPARISONS else node)

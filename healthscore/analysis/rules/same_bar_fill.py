@@ -5,6 +5,7 @@ from ..platforms.easylanguage import EasyLanguage
 from ..platforms.pine import Pine
 from ..platforms.python import Python
 from ..platforms.python.series import SHIFTS
+from ..platforms.python.timing import Timing
 from ..platforms.thinkscript import ThinkScript
 from ..tree import Node
 from .base import Hit, Rule, hit
@@ -140,8 +141,6 @@ def _price_age(python: Python, price: Node | None) -> float | None:
         if price is None:
             break
         label = str(python.column(price) or python.constant(price) or price.text).lower()
-        if price.text == "get" and len(price.kids) == 2:
-            label = str(price.kids[1].value).lower()
         if price.text == "-" and len(price.kids) == 1 and price.kids[0].text == "inf":
             label = "open"  # vectorbt's word for it
         if label in ("open", "close"):
@@ -175,40 +174,21 @@ def cheat_on_open(python: Python) -> Iterator[Hit]:
 
 @RULE.on(Python, fix="Enter at the next row's open, or test the previous row's signal.")
 def loop_entries(python: Python) -> Iterator[Hit]:
-    closing = Distance(
-        python, lambda node: python.is_price(node) and "close" in (python.column(node) or node.text).lower()
-    )
-    for entry, paid in python.entry_prices:
-        price = python.resolve(paid)
-        row = python.row_of(price)
-        series = price if row is None or python.column(price) else price.kids[0]
-        if row is None and python.column(price) is not None:
-            frame = python.frame_of(price)
-            row = python.row_of(python.resolve(frame))
-            row = 0 if row is None and any(found.text == "each" for found in python.definitions(frame)) else row
-        age = _price_age(python, series)
-        if row is None or age not in (0, _OPEN):
-            continue
-        tests = [test for test, passed in python.requirements(entry) if passed and not _holds_state(python, test)]
-        tests = [test for test in tests if not _checks_the_data(python, test, price)]
-        made_earlier = [test for test in tests if test.scope is not entry.scope or test.order < entry.order]
-        if not any(0 <= closing(test) <= -row for test in made_earlier):
-            continue
-        if age == _OPEN:
-            yield hit(entry, "The trade is entered at a bar's open, but its condition needs that bar's close.")
-        elif closing.found(price):
-            yield hit(entry, f"This loop {_AT_CLOSE}")
+    for fill in Timing(python).at_the_close():
+        yield hit(fill.statement, f"This loop {_AT_CLOSE}")
 
 
-def _checks_the_data(python: Python, test: Node, price: Node) -> bool:
-    """Matches `price > 0`, which only keeps a bad price out."""
-    return len(test.kids) == 2 and python.resolve(test.kids[0]) is price and python.number(test.kids[1]) == 0
+@RULE.on(Python, fix="Choose the symbols on one row, and take their returns from the next.")
+def symbols_chosen_afterwards(python: Python) -> Iterator[Hit]:
+    for node in Timing(python).chosen_afterwards():
+        yield hit(node, "These symbols are chosen at a bar's close, yet they earn the return that ended at that close.")
 
 
-def _holds_state(python: Python, test: Node) -> bool:
-    """Whether a test reads a variable that the loop carries from bar to bar, such as the position."""
-    return any(
-        len(python.definitions(part)) > 1 and part.parent.kind != "index"
-        for part in test.walk()
-        if part.kind == "name" or part.path.startswith("self.")
-    )
+@RULE.on(Python, fix="Trade at the open after the close that the condition reads, or test the previous row's signal.")
+def stale_loop_fills(python: Python) -> Iterator[Hit]:
+    for fill in Timing(python).stale():
+        yield hit(
+            fill.statement,
+            f"The trade is {'entered' if fill.opens else 'closed'} at a bar's {fill.field}, "
+            "but its condition needs a close that came later.",
+        )

@@ -86,8 +86,8 @@ def _module(lines: list[str], parsed: Parsed, first: int) -> tuple[ast.Module, i
         return _compile(code, ast.PyCF_ONLY_AST), 0
     except SyntaxError as error:
         code = _MAGIC.sub(r"\1pass", code)
-        if "'print'" in error.msg or "multiple exception types" in error.msg:
-            code = _OLD_EXCEPT.sub(r"\1:", _OLD_PRINT.sub(r"\1_ =   ", code))
+        if "'print'" in error.msg or "multiple exception types" in error.msg or "<>" in (error.text or ""):
+            code = _OLD_EXCEPT.sub(r"\1:", _OLD_PRINT.sub(r"\1_ =   ", code)).replace("<>", "!=")
             parsed.directives["python2"] = [(parsed.starts[first + _line_number(error, lines) - 1], "")]
     added = int(next(filter(_is_code, lines), "")[:1].isspace())
     lines = ["if 1:"] * added + code.split("\n")

@@ -107,6 +107,8 @@ class Converter:
         for given in item.keywords:
             value = self.convert(given.value)
             kids.append(Node("keyword", given.arg or "**", value.at, [value]))
+        if kids[0].text == "get" and kids[0].kids and len(kids) in (2, 3) and isinstance(kids[1].value, str):
+            return Node("index", "", at, [kids[0].kids[0], kids[1]])  # `row.get("close")` reads `row["close"]`
         if kids[0].text == "I" and len(kids) > 1 and kids[1].kind in ("name", "member"):
             del kids[0]  # backtesting.py's `self.I(function, *arguments)` calls the function
         elif kids[0].text == "pipe" and kids[0].kids and len(kids) > 1 and kids[1].kind == "name":

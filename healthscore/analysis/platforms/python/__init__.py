@@ -1,4 +1,7 @@
-"""Python strategies. Each class builds on the one before: names, columns, rows, series, frames, then signals."""
+"""Python strategies. Each class builds on the one before:
+
+names, columns, rows, series, frames, bars, returns, fills, positions, then signals.
+"""
 
 from .signals import Python
 

@@ -194,11 +194,32 @@ class Frames(Series):
 
     def sees_only_the_past(self, node: Node, series: Node | None) -> bool:
         """Whether the code runs once a bar, on a history that ends at that bar."""
-        if self.framework == "pandas" or node.scope is self.root:
+        if node.scope is self.root:
             return False
+        if self.framework == "pandas":
+            return series is not None and self._ends_at_a_callers_bar(series)
         handlers = self.handlers(node)
         if any(name in self.setup or name.startswith("populate_") for name in handlers):
             return False
         made = [found for part in (series.walk() if series else ()) for found in self.definitions(part)]
         is_loaded = any(found.scope is self.root and found.kids[0].kind == "name" for found in made if found.kids)
         return any(name.startswith(_HANDLERS) for name in handlers) and not is_loaded
+
+    def _ends_at_a_callers_bar(self, series: Node) -> bool:
+        """Whether a helper was handed a series that its caller cut at a bar, as in `high[start : i + 1]`."""
+        helper, is_one_column = series.scope, True
+        for _ in range(12):
+            rows = series.kids[1] if series.kind == "index" else series
+            if rows.kind == "slice" and rows is not series and series.scope is not helper:
+                end = self.linear(rows.kids[1])
+                is_window = is_one_column and rows.kids[0].kind in ("name", "op")
+                if end and end.terms and (is_window or end.offset == 1 or self.row_of(series) is not None):
+                    return True
+            is_one_column &= series.kind != "member" and self.column(series) is None
+            if series.kind == "index" or (series.kind == "member" and series.kids[0].path != "self"):
+                series = series.kids[0]
+            elif behind := (series.receiver or self._latest_value(series)):
+                series = behind
+            else:
+                break
+        return False

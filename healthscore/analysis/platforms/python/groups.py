@@ -1,13 +1,18 @@
 """Where pandas code lets the end of a group of rows, such as a day, decide its earlier rows."""
 
 from collections.abc import Iterator
+from functools import partial
 
-from ...tree import Node
+from ...tree import COMPARISONS, Node
 from .columns import SYMBOL
 from .signals import Python
 
 _PERIODS = ("date", "Grouper", "floor", "normalize", "to_period", "isocalendar", "strftime")
 OF_THE_WHOLE_GROUP = ("last", "max", "min", "mean", "sum", "median", "std", "size", "count")
+
+
+def _is_outside(body: Node, node: Node) -> bool:
+    return not body.holds(node)
 
 
 class Groups:
@@ -93,7 +98,7 @@ class Groups:
                 for node in body.walk()
                 if node.kind == "assign" and node in python.decisions and self._sets_earlier_rows(node.kids[0], rows)
             ]
-            for node in python.reach(writes, stop=lambda node, body=body: not body.holds(node)):  # type: ignore[misc]
+            for node in [*python.reach(writes, stop=partial(_is_outside, body)), *self._tested_on_each_row(body)]:
                 series = self._summed_up_by(node)
                 if (
                     series
@@ -102,6 +107,19 @@ class Groups:
                     and (python.age.found(node) or python.age.found(node.parent))
                 ):
                     yield node
+
+    def _tested_on_each_row(self, body: Node) -> list[Node]:
+        """What an inner loop over the period's rows bases its trades on, apart from what it carries along."""
+        python = self.python
+        inner = [loop for loop in python.nodes["loop"] if loop is not body and body.holds(loop)]
+        tests = [
+            node for loop in inner for node in loop.walk() if node.text in COMPARISONS and node in python.decisions
+        ]
+        tests = [test for test in tests if any(python.bar_of(kid) for kid in test.kids)]
+        reached = python.reach(
+            tests, stop=lambda node: not body.holds(node) or node.kind == "guard" or python.is_state(node, body)
+        )
+        return [node for node, lag in reached.items() if lag == 0]
 
     def _code_for_each_period(self) -> Iterator[tuple[Node, str]]:
         """The code that a loop over `groupby(day)` or an `apply` runs for each period, and its name for the rows."""

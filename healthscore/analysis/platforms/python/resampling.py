@@ -80,11 +80,18 @@ class Resampling:
         long, short = self._minutes(coarse), self._minutes(fine)
         if long is None or long <= (short or 1440) or any(step.text == "shift" for step in python.lineage(coarse)):
             return False
-        if self.resampled.found(coarse):
+        if self.resampled.found(coarse) or (call.text == "merge" and self._is_another_table(coarse, call)):
             return False
         age = python.age(coarse)
         is_frame = age > UNKNOWN_LAG and python.column(coarse) is None and not self._lags_a_column(coarse)
         return age == 0 or (is_frame and call.text != "reindex") or (is_frame and call in python.frames_used)
+
+    def _is_another_table(self, frame: Node, merge: Node) -> bool:
+        """Whether a file is merged as it was read, and nothing shows that it holds prices."""
+        python = self.python
+        if not python.resolve(frame).text.startswith("read_") or merge.argument(None, "suffixes"):
+            return False
+        return not any(python.is_price(node) and node.kids[0].path == frame.path for node in python.nodes["index"])
 
     def _stamps_bars_at_their_end(self) -> bool:
         indexes = self.python.calls("set_index", "merge_asof", "read_csv", "to_datetime")[:50]
@@ -112,7 +119,16 @@ class Resampling:
 
     def _joins_unlagged(self, call: Node) -> bool:
         sides = self._sides(call)
-        coarse = list(filter(self._is_coarse, sides))
+        steps = [
+            [step for step in self.python.lineage(self._without_index(side)) if step.text == "resample"]
+            for side in sides
+        ]
+        twice = [
+            side
+            for side, own in zip(sides, steps, strict=True)
+            if own[1:] in steps and own[1:] and own[0] in self.labelled_left
+        ]
+        coarse = twice or list(filter(self._is_coarse, sides))
         return len(coarse) < len(sides) and any(
             self.lag(side) == 0 and not self._lags_a_column(side) for side in coarse
         )
@@ -130,9 +146,12 @@ class Resampling:
         made_by = python.lineage(python.frame_of(target))
         return self.lag(value) == 0 and not any(call.text == "DataFrame" and len(call.kids) == 1 for call in made_by)
 
+    def _without_index(self, frame: Node) -> Node:
+        return frame.kids[0] if frame.kind == "member" and frame.text == "index" else frame
+
     def _is_coarse(self, frame: Node, depth: int = 0) -> bool:
         python = self.python
-        frame = frame.kids[0] if frame.kind == "member" and frame.text == "index" else frame
+        frame = self._without_index(frame)
         through = python.lineage(frame)
         if any(call.text == "resample" or call in self.labelled_left for call in through):
             return True

@@ -4,17 +4,20 @@ import re
 
 from ...flow.program import NEVER, words
 from ...tree import Node
-from .frames import Frames
+from .bars import COSTS, Bars
 from .series import SHIFTS
 
 POSITION = re.compile(r"\b(?:signals?|sig|positions?|pos|holdings?|weights?|exposure|allocations?)\b")
-_KEEPS_RETURNS = ("fillna", "dropna", "copy", "astype", "to_numpy", "log", "log1p", "squeeze", "round")
+_KEEPS_RETURNS = ("fillna", "dropna", "copy", "astype", "to_numpy", "log", "log1p", "squeeze", "round", "reindex")
 _RETURN_NAMES = ("ret", "rets", "return", "returns", "daily return")
 
 
-class Returns(Frames):
-    def return_lag(self, node: Node, depth: int = 0) -> float | None:
-        """How many bars ago the return ended, if the value is a price's return."""
+class Returns(Bars):
+    def return_lag(self, node: Node, depth: int = 0, *, by_ends: bool = False) -> float | None:
+        """How many bars ago the return ended, if the value is a price's return.
+
+        With `by_ends`, arrays that have lost their first rows are lined up by their last.
+        """
         lag = 0.0
         for _ in range(30):
             self.spend()
@@ -24,16 +27,20 @@ class Returns(Frames):
             if row is not None and self.column(node) is None:
                 node = self.frame_of(node)
             elif behind := self.one_step_behind(node):
-                if self.counters and self.column(node) is not None:
-                    lag += self.row_lag(self.frame_of(node))
+                if self.column(node) is not None:
+                    lag += self.own_lag(node) + (row or 0)
                 node = behind
-            elif node.kind == "member" and node.text == "values":
+            elif (node.kind == "member" and node.text == "values") or (by_ends and self.drops_first_rows(node)):
                 node = node.kids[0]
+            elif node.kind == "index" and node.kids[1].kind == "slice" and node.kids[0].text == "loc":
+                node = self.frame_of(node)
             elif node.kind == "op" and len(node.kids) == 2:
-                varying = [kid for kid in node.kids if self.constant(kid) is None]
+                varying = [kid for kid in node.kids if self.constant(kid) is None and not COSTS.search(kid.text)]
                 if len(varying) != 1:
-                    return self._combined_lag(node, lag, depth)
+                    return self._combined_lag(node, lag, depth, by_ends=by_ends)
                 node = varying[0]
+            elif subject and by_ends and self.qualified(node) == "numpy.diff" and self.age.found(subject):
+                return lag + self.age(subject)
             elif subject and node.text in ("pct_change", "diff"):
                 return self._change_lag(node, subject, lag)
             elif subject and node.text in SHIFTS and (periods := self.shift_of(node)) is not None:
@@ -45,6 +52,16 @@ class Returns(Frames):
             else:
                 return self._named_lag(node, lag)
         return None
+
+    def drops_first_rows(self, node: Node) -> bool:
+        """Matches `close[1:]`."""
+        rows = node.kids[1] if node.kind == "index" else node
+        return (
+            rows.kind == "slice"
+            and rows is not node
+            and (self.number(rows.kids[0]) or 0) > 0
+            and rows.kids[1].kind == "other"
+        )
 
     def _named_lag(self, node: Node, lag: float) -> float | None:
         """The lag of a return that only its name shows to be one. Each row of `np.diff` ends a bar later."""
@@ -61,10 +78,21 @@ class Returns(Frames):
             return None
         return lag + age + min(periods, 0)
 
-    def _combined_lag(self, node: Node, lag: float, depth: int) -> float | None:
+    def _combined_lag(self, node: Node, lag: float, depth: int, *, by_ends: bool) -> float | None:
         """The lag of a ratio of two prices, or of a spread's return such as `first - hedge_ratio * second`."""
         if node.text in ("/", "-") and (found := self._ratio_lag(node, lag)) is not None:
             return found
+        if node.text == "/" and depth < 2:
+            later, earlier = map(self.resolve, node.kids)
+            if (
+                by_ends
+                and self.drops_first_rows(later)
+                and earlier.kind == "index"
+                and self.age(earlier) > self.age(later)
+            ):
+                return lag + self.age(later)
+            if later.text == "diff" and self.age.found(earlier) and self.field_of(self._series_and_lag(earlier)[0]):
+                return None if (change := self.return_lag(later, 2, by_ends=by_ends)) is None else lag + change
         if depth > 1 or not (node.text == "-" or (depth and node.text == "*")):
             return None
         first, second = (self.return_lag(kid, depth + 1) for kid in node.kids)
@@ -74,19 +102,29 @@ class Returns(Frames):
 
     def _ratio_lag(self, node: Node, lag: float) -> float | None:
         """The lag of a return written as `close / close.shift(1)`, `close - open` or `(close - before) / before`."""
-        later, earlier = map(self.resolve, node.kids)
+        later, earlier = map(self._formula, node.kids)
         if node.text == "/" and later.kind == "op" and later.text == "-" and len(later.kids) == 2:
-            later, earlier = map(self.resolve, later.kids)
+            later, earlier = map(self._formula, later.kids)
         ends = []
         for side in (later, earlier):
             while side.text == "log" and side.kind == "call" and len(side.kids) > 1:
                 side = side.kids[1]
             bare, ago = self._series_and_lag(side)
-            ends.append(((self.column(bare) or bare.path).lower(), ago, bare))
+            ends.append(((self.column(bare) or bare.text * bool(bare.path)).lower(), ago, bare))
         (name, end, bare), (other, start, _) = ends
-        if end is None or start is None or not name or not self.age.found(bare):
+        if end is None or start is None or not name:
+            return None
+        if name == other == "open":
+            return lag + end + 1 if start > end else None
+        if not self.age.found(bare):
             return None
         return lag + end if (name == other and start > end) or (other == "open" and start == end) else None
+
+    def _formula(self, value: Node) -> Node:
+        """The expression behind a value, unless that would lose the row that a loop reads it at."""
+        while value.kind == "name" and (behind := self.one_step_behind(value)) and behind.order < value.order:
+            value = behind
+        return value if self.own_lag(value) or self.row_of(value) is not None else self.resolve(value)
 
     def _series_and_lag(self, value: Node) -> tuple[Node, float | None]:
         """`close` and 1, for `close.shift(1)` and for a loop's `close.iloc[i - 1]`."""
@@ -94,6 +132,5 @@ class Returns(Frames):
             return self.subject(value) or value, self.shift_of(value)
         if (row := self.row_of(value)) is not None and self.column(value) is None:
             series = self.frame_of(value)
-            is_open = (self.column(series) or series.text).lower().startswith("open")
-            return series, None if is_open else -row
-        return value, 0
+            return series, -row
+        return value, self.own_lag(value) if self.column(value) else 0

@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from itertools import takewhile
 
 from ...flow.constants import Linear
 from ...flow.program import words
@@ -11,6 +12,7 @@ from .columns import Columns
 
 SOME_ROWS = 1000  # stands for a window whose length is not known
 _RANGES = ("range", "prange", "trange", "arange")
+_TIMES = re.compile(r"^index$|(?:dates|days|times|timestamps)$")
 _NOT_A_LENGTH = re.compile(r"start|offset|base|idx|index|pos")
 
 
@@ -27,9 +29,21 @@ class Rows(Columns):
             if end is None or (first == 0 and not self._fills_its_own_row(node)):
                 return None
             return end - (node.kids[0].text != "loc")
-        if position.kind == "index" and self.resolve(position.kids[0]).text == "index":  # frame.loc[frame.index[i]]
-            position = position.kids[1]
+        label = self.resolve(position) if position.kind == "name" else position
+        if label.kind == "index" and any(map(_TIMES.search, (label.kids[0].text, self.resolve(label.kids[0]).text))):
+            position = label.kids[1]  # frame.loc[frame.index[i]]
         return self._from_the_counter(position)
+
+    def row_after_the_data(self, node: Node) -> float | None:
+        """How many rows after backtesting.py's current bar an index such as `[len(self.data) + 1]` points."""
+        position, row = self.resolve(node.kids[1]), 1.0
+        while position.kind == "op" and position.text in ("+", "-") and len(position.kids) == 2:
+            if (step := self.number(position.kids[1])) is None:
+                return None
+            position, row = position.kids[0], row + (step if position.text == "+" else -step)
+            position = behind if (behind := self.resolve(position)).order < position.order else position
+        is_length = position.text == "len" and len(position.kids) == 2 and position.kids[1].path.startswith("self.data")
+        return row if is_length and node.scope.text == "next" else None
 
     def _from_the_counter(self, position: Node) -> float | None:
         if position.kind in ("name", "call") and (bounded := self.resolve(position)).text in ("min", "max"):
@@ -69,7 +83,19 @@ class Rows(Columns):
             if end is None or list(end.terms.values()) != [1]:
                 break
             counter, lead = next(iter(end.terms)), lead + end.offset - 1
-        return 0
+        return lead if counter in self._applied_rows else 0
+
+    @cached_property
+    def _applied_rows(self) -> set[Key]:
+        """The parameters that get each row's number, as in `frame.apply(lambda row: helper(row.name), axis=1)`."""
+        return {
+            key
+            for key, parameter in self.parameters.items()
+            for given in self.arguments(parameter)[:1]
+            if given.kind == "member"
+            and given.text == "name"
+            and any(outer.text == "apply" for outer in given.ancestors())
+        }
 
     def _length(self, key: Key) -> tuple[float, float] | None:
         return None if key in self.counters or _NOT_A_LENGTH.search(words(key[1])) else (SOME_ROWS, SOME_ROWS)
@@ -89,6 +115,30 @@ class Rows(Columns):
     def _loop_starts(self, node: Node) -> list[Node]:
         """The assignments to the counters of the enclosing `for` loops, innermost first, callers' included."""
         return [loop.kids[0].kids[0] for loop in self.loops_through_callers(node) if loop.text == "each"]
+
+    def _is_of_an_earlier_round(self, source: Node, use: Node) -> bool:
+        """Whether a use can only see an assignment from a loop's earlier round: further down, or in another branch."""
+        if source.kind != "assign" or source.scope is not use.scope or source.kids[0].kind == "index":
+            return False
+        if source.end >= use.order:
+            return True
+        if source.guard is use.guard or source.guard.kind != "guard" or not any(self.loops(use)):
+            return False
+        branches = takewhile(lambda outer: not outer.holds(use), source.ancestors())
+        return any(
+            (outer.parent.kind == "if" and outer.parent.kids[2].holds(use))
+            or (outer.kind == "block" and outer.kids[-1].text == "continue")
+            for outer in branches
+        )
+
+    def _head_start(self, append: Node) -> float:
+        """How many rows after the loop's own an item lands, in a list that starts with more items than it skips."""
+        starts = [step.kids[1] for step in self.definitions(append.kids[0]) if step.text == "="]
+        values = next((start.kids[1] for start in self._loop_starts(append)), None)
+        if len(starts) != 1 or starts[0].kind != "list" or values is None or values.text not in _RANGES:
+            return 0
+        first = self.number(values.kids[1]) if len(values.kids) > 2 else 0
+        return 0 if first is None else max(len(starts[0].kids) - first, 0)
 
     def counts_the_current_row(self, node: Node) -> bool:
         """False where a loop's counter only marks the start of a window, and no single row at or before it is used."""
@@ -119,6 +169,8 @@ class Rows(Columns):
         for node in self.nodes["assign"]:
             indexes = [part.kids[1] for part in node.kids[0].walk() if part.kind == "index"]
             keys = {self.key(index) for index in indexes if index.kind == "name"}
+            if node.kids[1].kind == "loop" and self.column(node.kids[0]):  # a comprehension that fills a column
+                found.add(node.kids[1].kids[0].kids[0])
             found.update(start for start in self._loop_starts(node) if keys and self.key(start.kids[0]) in keys)
         return found
 
@@ -141,7 +193,7 @@ class Rows(Columns):
 
     @cached_property
     def counters(self) -> set[Key | None]:
-        found = set()
+        found: set[Key | None] = set(self._applied_rows)
         for node in self.nodes["assign"]:
             target, values = node.kids
             if node.text == "each" and values.kind == "call":
@@ -149,6 +201,9 @@ class Rows(Columns):
                     found.add(self.key(target))
                 elif values.text in ("enumerate", "iterrows") and target.kids:
                     found.add(self.key(target.kids[0]))
-            elif node.text == "+=" and values.value == 1 and any(loop.text == "while" for loop in self.loops(node)):
+            elif node.text == "+=" and values.value == 1 and self._steps_a_loop(node):
                 found.add(self.key(target))
         return found - {None}
+
+    def _steps_a_loop(self, step: Node) -> bool:
+        return any(loop.text == "while" or step.parent is loop.kids[3] for loop in self.loops(step))

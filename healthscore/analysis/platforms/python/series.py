@@ -6,7 +6,7 @@ from functools import cached_property
 
 from ...flow.program import UNKNOWN_LAG, Edge, words
 from ...flow.variables import Key
-from ...tree import Node
+from ...tree import COMPARISONS, Node
 from .names import ROW_ACCESS
 from .rows import Rows
 
@@ -23,6 +23,7 @@ LOADERS = re.compile(
 _TIDYING = ("dropna", "ffill", "fillna", "copy", "set_index", "sort_index", "pivot", "pivot_table")
 _LINES = frozenset(["open", "high", "low", "close", "volume"])
 _NULL_TESTS = frozenset(["isna", "isnull", "notna", "notnull", "isnan"])
+_GIVEN_LABELS = ("fit", "score", "evaluate", "accuracy_score")  # which lie in the future by design
 NO_DATA = _NULL_TESTS | {"len", "range", "isinstance", "print", "zeros_like"}
 
 
@@ -57,8 +58,6 @@ class Series(Rows):
 
     def is_price(self, node: Node) -> bool:
         label = self.column(node) if node.kind == "index" else node.text if node.kind in ("name", "member") else None
-        if node.kind == "call" and node.text == "get" and len(node.kids) == 2:
-            return bool(_PRICE.search(words(str(node.kids[1].value))))
         if node.kind == "index" and node.kids[-1].kind == "list" and len(labels := self._labels(node)) == 1:
             return labels[0] not in self.columns and bool(_PRICE.search(words(labels[0])))  # data[("Close", ticker)]
         if self.selects_a_symbol(node) and not self.definitions(node) and self._is_as_loaded(node.kids[0]):
@@ -145,8 +144,7 @@ class Series(Rows):
     def edges(self, node: Node) -> Sequence[Edge]:
         edges = self._plain_edges(node)
         if node.kind in ("index", "member") and (sources := self.computed_sources(node)):
-            lag = -(self.row_of(node) or 0) + (self.row_lag(self.frame_of(node)) if self.counters else 0)
-            return [*edges, *((source, lag) for source in sources)]
+            return [*edges, *((source, self.own_lag(node)) for source in sources)]
         return edges
 
     def _plain_edges(self, node: Node) -> Sequence[Edge]:
@@ -179,7 +177,10 @@ class Series(Rows):
         if kind == "call" and node not in self.callee:
             return self._call_edges(node)
         if kind == "member" and node.text in ("index", "shape", "columns", "size", "empty"):
-            return ()
+            is_a_choice = node.text == "index" and any(
+                part.text in ("nlargest", "nsmallest", "sort_values", *COMPARISONS) for part in node.kids[0].walk()
+            )
+            return [(node.kids[0], 0)] if is_a_choice else ()
         if kind == "assign":
             return self._assignment_edges(node)
         return super().edges(node)
@@ -192,7 +193,7 @@ class Series(Rows):
             found = [part for source in found for part in self._unpacked(source, node)]
         if self.column(node) is not None:
             frame = self.frame_of(node)
-            lag = -(self.row_of(node) or 0) + (self.row_lag(frame) if self.counters else 0)
+            lag = self.own_lag(node)
             shifts = [call for call in self.lineage(frame) if call.text in SHIFTS and call.order > first]
             lag += sum(max(self.shift_of(call) or 0, 0) for call in shifts)
             ahead = [(call, 0.0) for call in shifts if (self.shift_of(call) or 0) < 0]
@@ -203,18 +204,8 @@ class Series(Rows):
                 and statement.end < node.order
                 and (not labels or self.column(node) in labels)
             )
-        # What is assigned further down is the previous round's value.
         return ahead + [
-            (
-                source,
-                lag
-                + (
-                    source.kind == "assign"
-                    and source.scope is node.scope
-                    and source.end >= node.order
-                    and source.kids[0].kind != "index"
-                ),
-            )
+            (source, lag + self._is_of_an_earlier_round(source, node))
             for source in found
             if len(found) == 1 or self.live(source)
         ]
@@ -246,20 +237,28 @@ class Series(Rows):
         value = self.resolve(source.kids[1])
         if value.text == "train_test_split":  # a training and a test part of each argument
             return value.positional[position // 2 : position // 2 + 1]
+        if source.text == "each" and value.text == "zip" and len(value.positional) == len(names):
+            return [value.positional[position]]
+        if source.text == "each" and value.text == "enumerate":
+            return value.positional[:position]
         function = self.callee.get(value)
         tuples = [kid for node in self.returns.get(function, ()) for kid in node.kids] if function else [value]
         if tuples and all(found.kind == "list" and len(found.kids) == len(names) for found in tuples):
             return [found.kids[position] for found in tuples]
         return [source]
 
-    def row_lag(self, frame: Node) -> float:
-        """The lag that `frame.iloc[i - 1]` adds in `frame.iloc[i - 1]["close"]`."""
-        return -(self.row_of(self.resolve(frame)) or 0)
+    def own_lag(self, node: Node) -> float:
+        """The lag of a column's read in a loop, as in `frame.loc[i - 1, "close"]` and `frame.iloc[i - 1]["close"]`."""
+        if not self.counters or node.kind not in ("index", "member"):
+            return 0
+        return -(self.row_of(node) or 0) - (self.row_of(self.resolve(self.frame_of(node))) or 0)
 
     def _index_edges(self, node: Node) -> list[Edge]:
         series, position = node.kids[:2]
         if (row := self.row_of(node)) is not None:
             return [(series, -row)]
+        if isinstance(position.value, str) and (fields := self._fields.get(position.value)) and not self.own_lag(node):
+            return [(field, 0) for field in fields[:24]]
         if position.kind == "list":
             labels = [(None, f"[{label.value}]") for label in position.kids]
             return [(source, 0.0) for key in labels for source in self.reaching(key, node)] + [(series, 0.0)]
@@ -271,6 +270,15 @@ class Series(Rows):
             return [(series, max(1 - end.offset, 0) if end and end.terms else 1)]
         return [(kid, 0) for kid in node.kids if kid.kind != "constant"]
 
+    @cached_property
+    def _fields(self) -> dict[str, list[Node]]:
+        """The variables that the file's dictionaries hold under each key."""
+        found: dict[str, list[Node]] = {}
+        for node in self.nodes["keyword"]:
+            if node.parent.text == "dict" and node.kids[0].kind == "name":
+                found.setdefault(node.text, []).append(node.kids[0])
+        return found
+
     def _call_edges(self, call: Node) -> list[Edge]:
         name, subject = self.function_name(call), self.subject(call)
         if name in SHIFTS and subject:
@@ -280,7 +288,7 @@ class Series(Rows):
             return [(subject, min(self.shift_of(call) or 0, 0))]
         if name in _NULL_TESTS and subject and self._is_sparse(subject):
             return [(subject, 0)]
-        if name in NO_DATA or name == "fit":  # a model learns from labels, which lie in the future by design
+        if name in NO_DATA or name in _GIVEN_LABELS:
             return []
         if name == "assign" and subject:
             return [(subject, 0)]
@@ -297,7 +305,7 @@ class Series(Rows):
 
     def _assignment_edges(self, node: Node) -> list[Edge]:
         target, value = node.kids
-        row, edges = 0.0, []
+        row, edges = self._head_start(node) if node.text == "append" else 0.0, []
         while target.kind in ("index", "member"):
             if target.kind == "index" and target.kids[1].kind != "constant":
                 row = self.row_of(target) or row

@@ -3,19 +3,19 @@
 import re
 from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple
 
 from ...flow.program import Lags, words
 from ...tree import COMPARISONS, Constant, Node
 from .names import is_called
-from .returns import POSITION, Returns
+from .positions import Positions
+from .returns import POSITION
 from .series import SHIFTS
 
 _SIGNAL = re.compile(
     r"(?:^| )(?:signals?|sig|positions?|entries|exits|holdings?|sinal|senal|posicion|posicao)$|^(?:signals?|enter|go) "
 )
 _SIDE = re.compile(
-    r"(?:^| )(?:entry|exit)$|^(?:buy|sell|long|short|pos|(?:entry|exit) (?:long|short))$"
+    r"(?:^| )(?:entry|exit)$|^(?:buys?|sells?|longs?|shorts?|pos|(?:entry|exit) (?:long|short))$"
     r"|^(?:buy|sell|long|short|entry) (?:cond|setup|trigger|flag|mask|sig)"
 )
 _ANY_SIGNAL = re.compile(
@@ -23,12 +23,12 @@ _ANY_SIGNAL = re.compile(
 )
 _NOT_A_SIGNAL = re.compile(
     r"\b(?:label|labels|y|true|actual|ideal|perfect|tag|date|time|price|idx|index|n|num|text|legend)\b"
+    r"|\b(?:quartile|quantile|decile|bucket|rank|returns?|pnl|stats|counts?|corr)$"
 )
 _FILL_PRICE = re.compile(r"\b(?:entry|exit|fill|filled|exec|execution|trade|buy|sell) (?:price|px|open|close)|^fill$")
+_NOT_A_STRATEGY = re.compile(r"label|^_?(?:plot|draw)_")  # of a function's name
+_A_TIME = re.compile(r"\b(?:date|time|timestamp|ts|month)s?$")
 _EXIT_LEVEL = re.compile(r"\b(?:sl|tp|stop|target|take profit|entry price)\b")
-_QUANTITY = re.compile(r"\b(?:shares|units|qty|quantity|position|holdings?)\b")
-_CASH = re.compile(r"\b(?:cash|capital|balance|money)$")
-_RESULT = re.compile(r"strat|pnl|\bret|equity|profit|perf|portfolio")
 _ENTRIES = {
     "backtrader": ("buy", "sell", "buy_bracket", "sell_bracket"),
     "backtesting": ("buy", "sell"),
@@ -48,20 +48,7 @@ _MARKETS = re.compile(
 )
 
 
-class Product(NamedTuple):
-    """A position times the return that it earns."""
-
-    node: Node
-    position: Node
-    lag: float  # of the return: 0 for the one that ends at this bar's close, -1 for the next
-
-
-def _ends_a_trade(field: Node) -> bool:
-    """A record with such a field is written at the exit, and only repeats the entry's price."""
-    return bool(re.search("exit|pnl|profit|return", words(field.text)))
-
-
-class Python(Returns):
+class Python(Positions):
     loss_words = frozenset(
         ["pl", "pl_pct", "executed", "AveragePrice", "average_price", "UnrealizedProfit", "unrealized_profit",
          "UnrealizedProfitPercent", "unrealized_profit_percent", "FillPrice", "fill_price", "pnl"]
@@ -109,10 +96,6 @@ class Python(Returns):
         names = ("entries", "exits", "short_entries", "short_exits", "size")
         return order.positional[1:5] + [kid for kid in order.kids if kid.kind == "keyword" and kid.text in names]
 
-    def name_of(self, target: Node) -> str:
-        key = next((key for key, _ in self.targets(target)), (None, ""))
-        return key[1].removeprefix("self.")
-
     @cached_property
     def decisions(self) -> Lags:
         """A named signal counts from where it is used; one that nothing uses counts as it stands."""
@@ -121,48 +104,17 @@ class Python(Returns):
     def _deciding(self, stop: Callable[[Node], bool]) -> Lags:
         lags = self.reach([product.position for product in self.products], dict(self.order_feed), stop)
         labels = self.reach(label for call in self.calls("fit", "train_test_split") if (label := call.argument(1, "y")))
-        self.reach([node.guard for node in self.booked_entries + self._cash_moves], lags, stop)
+        self.reach(self.trade_conditions, lags, stop)
         for output in sorted(self.outputs, key=lambda node: -node.order):
             if output not in lags and output not in labels and self.live(output):
                 self.reach([output], lags, stop)
         return lags
 
-    @cached_property
-    def booked_entries(self) -> list[Node]:
-        """Where a hand-written backtest loop notes the price at which it enters."""
-        found = [node for node in self.nodes["assign"] if node.guard.kind == "guard" and any(self.loops(node))]
-        names = {node: words(self.name_of(node.kids[0])) for node in found if self.framework == "pandas"}
-        return [
-            node
-            for node, name in names.items()
-            if re.search(r"(?:entry|buy) (?:price|px)$|^entry$", name)
-            and self.constant(node.kids[1]) is None
-            and node.kids[1].text not in ("None", "nan")
-        ]
-
-    @cached_property
-    def entry_prices(self) -> list[tuple[Node, Node]]:
-        """Each statement in which a hand-written loop enters, with the price that it notes or divides its cash by."""
-        found = [(node, node.kids[1]) for node in self.booked_entries]
-        if self.framework != "pandas":
-            return found
-        noted = [node for node in self.nodes["keyword"] if words(node.text) == "entry price" and any(self.loops(node))]
-        found += [(node, node.kids[0]) for node in noted if not any(map(_ends_a_trade, node.parent.kids))]
-        for node in self.nodes["assign"]:
-            if node.guard.kind == "guard" and _QUANTITY.search(words(node.kids[0].text)) and any(self.loops(node)):
-                divisions = [part for part in node.kids[1].walk() if part.kind == "op" and part.text in ("/", "//")]
-                found += [(node, part.kids[-1]) for part in divisions if _CASH.search(words(part.kids[0].text))]
-        return found
-
-    @cached_property
-    def _cash_moves(self) -> list[Node]:
-        """Where a hand-written backtest loop pays for a trade or takes its proceeds."""
-        moves = [node for node in self.nodes["assign"] if node.text in ("+=", "-=") and node.guard.kind == "guard"]
-        return [node for node in moves if node.kids[0].text in ("cash", "money") and any(self.loops(node))]
-
     def is_bookkeeping(self, read: Node, series: Node) -> bool:
         """Whether a read of a later row records a trade that is already decided: its fill, its end or its stop."""
         name = words(self.column(series) or series.text)
+        if _A_TIME.search(name):
+            return True
         if re.search(r"\b(?:positions?|pos|signals?|trade|trade id)$", name) and read not in self._traded:
             return True
         for outer in read.ancestors():
@@ -170,7 +122,9 @@ class Python(Returns):
                 return read.kind == "index" and any(_EXIT_LEVEL.search(words(kid.text)) for kid in outer.kids)
             if outer.kind == "assign":
                 target = words(self.name_of(outer.kids[0]))
-                return bool(_FILL_PRICE.search(target)) or (name == "open" and target in ("entry", "exit"))
+                return bool(_FILL_PRICE.search(target) or _A_TIME.search(target)) or (
+                    name == "open" and target in ("entry", "exit")
+                )
         return False
 
     @cached_property
@@ -197,7 +151,11 @@ class Python(Returns):
             if self.framework == "freqtrade":
                 if name in ("[enter_long]", "[enter_short]", "[exit_long]", "[exit_short]", "[buy]", "[sell]"):
                     found.append(node)
-            elif node.text != "each" and self._is_signal(words(name), node.kids[1]):
+            elif (
+                node.text != "each"
+                and not _NOT_A_STRATEGY.search(node.scope.text)
+                and self._is_signal(words(name), node.kids[1])
+            ):
                 found.append(node)
         if self.framework in ("backtrader", "backtesting", "quantconnect") and self.orders:
             return []
@@ -220,74 +178,6 @@ class Python(Returns):
         if _SIDE.search(name):  # also a name for the price of a fill
             return self.is_discrete(value) or value.text not in (*SHIFTS, "-", "+", "*", "/")
         return self.is_discrete(value)
-
-    @cached_property
-    def products(self) -> list[Product]:
-        pairs = [(node, node.kids) for node in self.nodes["op"] if node.text == "*"]
-        pairs += [
-            (call, [call.kids[0].kids[0], *call.kids[1:2]]) for call in self.calls("mul", "multiply") if call.receiver
-        ]
-        pairs += [(call, call.kids[1:3]) for call in self.calls("where") if len(call.kids) == 4]
-        pairs += [
-            (call, [call.kids[0].kids[0], call.kids[1]])
-            for call in self.calls("where")
-            if call.receiver and not self.is_module(call.receiver) and len(call.kids) in (2, 3)
-        ]
-        pairs += [  # frame.loc[signal == 1, "strategy"] = returns
-            (node, [node.kids[0].kids[1], node.kids[1]])
-            for node in self.nodes["assign"]
-            if node.kids[0].kind == "index" and len(node.kids[0].kids) == 3
-        ]
-        pairs += [(node, node.kids[:2]) for node in self.nodes["choice"] if self.number(node.kids[2]) == 0]
-        found = []
-        for node, factors in pairs:
-            earned = [(factor, lag) for factor in factors if (lag := self.return_lag(factor)) is not None]
-            if len(earned) == 1:
-                others = [factor for factor in factors if factor is not earned[0][0]]
-                found += [Product(node, other, earned[0][1]) for other in others if self._is_position(other, node)]
-                found += [Product(node, test, earned[0][1]) for test in self._tests_for_a_long(node)]
-        return found
-
-    def _tests_for_a_long(self, node: Node) -> list[Node]:
-        """The tests such as `if position[i] == 1:` around the node, in a loop over bars."""
-        tests = [test for test, passed in self.requirements(node) if passed and test.text in ("==", ">")]
-        return [
-            test
-            for test in tests
-            if self.number(test.kids[-1]) == (test.text == "==")
-            and self.row_of(test.kids[0]) is not None
-            and any(POSITION.search(words(self.column(part) or part.text)) for part in test.kids[0].walk())
-        ]
-
-    def _is_position(self, factor: Node, product: Node) -> bool:
-        if any(POSITION.search(words(self.column(part) or part.text)) for part in factor.walk()):
-            return True
-        if product.text == "where" or product.kind in ("assign", "choice"):
-            return False
-        statement = next((outer for outer in product.ancestors() if outer.kind == "assign"), None)
-        name = words(self.name_of(statement.kids[0])) if statement else ""
-        if not (_RESULT.search(name) or (self.definitions(factor) and product in self._summed)):
-            return False
-        if re.search(r"\b(?:up|down|pos|neg|positive|negative|gain|loss)", name):
-            return False
-        return self.is_discrete(factor)
-
-    @cached_property
-    def _summed(self) -> Lags:
-        """What goes into an equity curve: a running total that nothing is compared with."""
-        tested = self.reach(node for node in self.nodes["op"] if node.text in COMPARISONS)
-        return self.reach(call for call in self.calls("cumsum", "cumprod") if call not in tested)
-
-    def is_discrete(self, factor: Node) -> bool:
-        """Whether the value is a yes or no, or a side."""
-        for _ in range(6):
-            factor = self.resolve(factor)
-            if factor.text in COMPARISONS or factor.text in ("where", "sign", "select", "&"):
-                return True
-            if factor.kind != "call" or factor.receiver is None:
-                break
-            factor = factor.receiver
-        return False
 
     @cached_property
     def compared(self) -> Lags:

@@ -1,0 +1,186 @@
+"""What a hand-written loop reads from its current bar, and what it carries from one bar to the next."""
+
+import re
+from functools import cached_property
+from typing import NamedTuple
+
+from ...flow.program import Distance, words
+from ...tree import Node
+from .columns import SYMBOL
+from .frames import Frames
+from .names import ROW_ACCESS
+from .series import SHIFTS
+
+_FIELD = re.compile(r"\b(open|high|low|close|price)s?\b")
+_CONVERSIONS = frozenset(
+    ["float", "round", "Decimal", "str", "item", "astype", "to_numpy", "tolist", "list", "array", "asarray", "squeeze",
+     "copy", "dropna", "flatten", "ravel", "items", "iteritems"]
+)  # fmt: skip
+_NOT_THE_CLOSE = re.compile(r"\b(?:open|high|low|volume)")
+_OF_THE_CLOSE = re.compile(r"(?:rsi|[sew]?ma|macd|bb[a-z]?|stoch[a-z]*|supertrend|cci|roc)\b(?!.*(?:prev|lag|shift))")
+_MAX_CONDITIONS = 30
+COSTS = re.compile(r"slip|spread|cost|fee|comm", re.IGNORECASE)
+
+
+class Bar(NamedTuple):
+    loop: Node
+    row: float  # after the loop's own
+
+
+class Bars(Frames):
+    @cached_property
+    def age(self) -> Distance:
+        return Distance(self, lambda node: self.is_price(node) or self._is_an_indicator(node))
+
+    @cached_property
+    def closing(self) -> Distance:
+        """How many bars old the newest close in a value is."""
+        return Distance(self, lambda node: self._is_a_close(node) or self._is_an_indicator(node))
+
+    @cached_property
+    def _traced(self) -> Distance:
+        """Finds the values whose making the file shows."""
+        return Distance(self, lambda node: self.is_any_price(node) or node.text in SHIFTS, conditions=False)
+
+    def is_any_price(self, node: Node) -> bool:
+        return self.is_price(node) or (self.column(node) or node.text).lower() in ("open", "opens")
+
+    def _is_a_close(self, node: Node) -> bool:
+        return self.is_price(node) and not _NOT_THE_CLOSE.search(words(self.column(node) or node.text))
+
+    def _is_an_indicator(self, node: Node) -> bool:
+        """Matches `talib.RSI(frame)`, and `frame["RSI_14"]` where a library or another file added that column."""
+        if node.kind not in ("index", "call") or not _OF_THE_CLOSE.match(words(self.column(node) or node.text)):
+            return False
+        if node.kind == "index":
+            is_moved = any(step.text in SHIFTS for step in self.lineage(self.frame_of(node)))
+            return not is_moved and not self._traced.found(node) and self.column(node) is not None
+        frame = node.argument(0)
+        return (
+            self.is_module(node.receiver) and frame is not None and frame.kind == "name" and self._is_as_loaded(frame)
+        )
+
+    def conditions(self, node: Node) -> list[tuple[Node, bool]]:
+        """Like `requirements`, but a column stays the read of one row, and is not replaced by its formula."""
+        pending, guard, found = [], node.guard, []
+        for _ in range(_MAX_CONDITIONS):
+            if guard.kind == "guard":
+                pending.append((guard.kids[0], bool(guard.value)))
+            elif len(self.callers.get(guard, ())) == 1:
+                guard = self.callers[guard][0]
+            else:
+                break
+            guard = guard.guard
+        for _ in range(4 * _MAX_CONDITIONS):
+            if not pending:
+                break
+            test, passed = pending.pop()
+            behind = self.one_step_behind(test) if test.kind == "name" else None
+            if behind and behind.order < test.order:
+                pending.append((behind, passed))
+            elif test.kind == "op" and test.text in ("not", "and" if passed else "or"):
+                pending += [(kid, passed != (test.text == "not")) for kid in test.kids]
+            else:
+                found.append((test, passed))
+        return found
+
+    def bar_of(self, read: Node) -> Bar | None:
+        """The bar that `close[i - 1]`, `frame.loc[day, "x"]` or `row.x` belongs to."""
+        back = 0.0
+        for _ in range(12):
+            if read.kind == "index" or (read.text == "get" and read.receiver and len(read.kids) > 1):
+                position = read.kids[1]
+                if (loop := self._loop_behind(position)) is not None:
+                    row = self.row_of(read)
+                    if row is None and position.text == "+" and self.is_item(position.kids[0]):
+                        row = self.number(position.kids[1])
+                    return Bar(loop, back + (row or 0)) if row is not None or self.is_item(position) else None
+                if (last := self.number(position)) is not None and last < 0:
+                    back += last + 1
+                elif not (isinstance(position.value, str) or self.possible_labels(read) or self.selects_a_symbol(read)):
+                    return None
+                read = read.receiver or read.kids[0]
+            elif read.kind == "member" and read.kids[0].path != "self":
+                read = read.kids[0]
+            elif self.is_item(read) and self.key(read) not in self.counters:
+                return Bar(next(self.loops(self.definitions(self.resolve(read))[0])), back)
+            elif behind := self._converted_from(read):
+                read = behind
+            else:
+                break
+        return None
+
+    def is_item(self, name: Node) -> bool:
+        """Whether a name is the variable of a `for` loop over anything but symbols."""
+        name = self.resolve(name)
+        found = self.definitions(name) if name.kind == "name" and not SYMBOL.search(name.text) else ()
+        return len(found) == 1 and found[0].text == "each"
+
+    def _loop_behind(self, position: Node) -> Node | None:
+        """The innermost loop that moves an index."""
+        names = [part for part in self.resolve(position).walk() if part.kind == "name"]
+        moving = [name for name in map(self.resolve, names) if self.key(name) in self.counters or self.is_item(name)]
+        steps = [step for name in moving for step in self.definitions(name)]
+        return next((loop for loop in self.loops_through_callers(position) if any(map(loop.holds, steps))), None)
+
+    def _converted_from(self, node: Node) -> Node | None:
+        """The same value one step earlier: behind an alias, an unpacked tuple or a change of type."""
+        if node.kind == "call" and node.text in _CONVERSIONS:
+            return self.subject(node)
+        found = self.definitions(node)
+        if len(found) == 1 and (parts := self._unpacked(found[0], node)) != [found[0]]:
+            return parts[0] if len(parts) == 1 else None
+        return self.one_step_behind(node)
+
+    def field_of(self, read: Node) -> str | None:
+        """Which of a bar's prices a value is, with nothing computed on the way. A plain `price` is the close."""
+        name = None
+        for _ in range(16):
+            label = self.column(read) or (read.text if read.kind in ("name", "member") else "")
+            if label.lower() == "spread" and self.closing(read) == self.own_lag(read):
+                return "close"  # of a pair
+            if read.kind != "name" and label.lower() in ("open", "close") and not self._is_moved(read):
+                return label.lower()
+            if found := _FIELD.search(words(label)):
+                name = found[1]
+            elif read.kind != "name" and self.is_price(read) and "vol" not in label.lower():
+                name = "close"
+            elif read.kind != "name" and label and label not in ROW_ACCESS and not self.definitions(read):
+                return None
+            if behind := self._converted_from(read):
+                read = behind
+            elif self.is_item(read):
+                read = self.definitions(read)[0].kids[1]
+            elif read.kids and (read.text in ROW_ACCESS or self._picks_a_row(read)):
+                read = read.kids[0]
+            else:
+                is_loaded = read.kind != "op" and (bool(label) or self.is_price(read) or self.is_loader(read))
+                return ("close" if name == "price" else name) if is_loaded else None
+        return None
+
+    def _picks_a_row(self, read: Node) -> bool:
+        return read.kind == "index" and self.column(read) is None and not self.is_price(read)
+
+    def _is_moved(self, column: Node) -> bool:
+        return any(part.text in SHIFTS for step in self.definitions(column) for part in step.walk())
+
+    def without_costs(self, price: Node) -> Node:
+        """`close` for `close * (1 + slippage)`."""
+        value = self.resolve(price)
+        if value.kind == "op" and value.text in ("*", "+", "-") and len(value.kids) == 2:
+            first, second = value.kids
+            is_small = value.text == "*" and abs((self.number(second) or 0) - 1) <= 0.003
+            if is_small or any(COSTS.search(part.text) for part in second.walk()):
+                return first
+        return price
+
+    def is_state(self, node: Node, loop: Node) -> bool:
+        """Whether a variable carries its value from an earlier bar, as the position and the cash do."""
+        if node.kind != "name" and not (node.kind == "member" and node.path.startswith("self.")):
+            return False
+        found = self.definitions(node)
+        inside = [step for step in found if step.kind == "assign" and loop in self.loops_through_callers(step)]
+        is_set_afresh = any(
+            step.text in ("=", "each") and (step.scope is not node.scope or step.end < node.order) for step in inside
+        )
+        return bool(inside) and (len(inside) < len(found) or not is_set_afresh)

@@ -1,0 +1,178 @@
+"""Where a hand-written backtest loop books a trade, and at which price."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from ...flow.program import Distance, Lags, words
+from ...tree import COMPARISONS, Node
+from .bars import Bar
+from .returns import Returns
+
+MONEY = re.compile(
+    r"\b(?:cash|capital|balance|money|funds?|budget|usdt?|amount|shares|units|qty|quantity|coins|lots|size|cost)\b"
+)
+_ENTRY = re.compile(r"(?:entry|buy) (?:price|px)$|^entry$")
+_EXIT = re.compile(r"\b(?:exit|sell|sold|cover|sp)")
+_LEVEL = re.compile(
+    r"stop|\b[st][lp]\b|target|level|limit|trigger|trail|peak|trough|best|high|low|max|min|prev|ref|signal|setup"
+)
+_RECORDS_AN_EXIT = re.compile("exit|pnl|profit|return")
+
+
+class Fill(NamedTuple):
+    statement: Node
+    price: Node
+    field: str
+    bar: Bar
+    opens: bool
+
+
+def _prices_a_buy(field: Node) -> bool:
+    """Matches the price in `{"side": "buy", "price": close}`."""
+    others = field.parent.kids if field.text.lower() == "price" else ()
+    return any(other.kids and str(other.kids[0].value).lower() == "buy" for other in others)
+
+
+class Fills(Returns):
+    @cached_property
+    def fills(self) -> list[Fill]:
+        found = []
+        fields = [node for node in self.nodes["keyword"] if _ENTRY.search(words(node.text)) or _prices_a_buy(node)]
+        for node in self.nodes["assign"] + fields if self.framework == "pandas" else ():
+            if node.text != "each" and self.loops_through_callers(node) and self.live(node):
+                found += [*self._noted(node), *self._paid(node)]
+        return found
+
+    @cached_property
+    def trade_conditions(self) -> list[Node]:
+        """What decides a loop's entries and payments, whether or not their price can be followed."""
+        found = [fill.statement for fill in self.fills if fill.opens]
+        for node in self.nodes["assign"] if self.framework == "pandas" else ():
+            if node.guard.kind == "guard" and any(self.loops(node)):
+                name, value = words(self.name_of(node.kids[0])), node.kids[1]
+                is_set = _ENTRY.search(name) and self.constant(value) is None and value.text not in ("None", "nan")
+                if is_set or (node.text in ("+=", "-=") and name in ("cash", "money")):
+                    found.append(node)
+        return [node.guard for node in found]
+
+    def name_of(self, target: Node) -> str:
+        key = next((key for key, _ in self.targets(target)), (None, ""))
+        return key[1].removeprefix("self.")
+
+    def _fill(self, statement: Node, price: Node, *, opens: bool) -> Fill | None:
+        price = self.without_costs(price)
+        bar = self.bar_of(price)
+        field = self.field_of(price) if bar else None
+        return Fill(statement, price, field, bar, opens) if bar and field else None
+
+    def _noted(self, node: Node) -> Iterator[Fill]:
+        """A bar's price that is kept, and that a profit is later measured from."""
+        name = words(node.text if node.kind == "keyword" else self.name_of(node.kids[0]))
+        is_named = bool(_ENTRY.search(name))
+        if (node.kind == "assign" and node.text not in ("=", "append")) or (_LEVEL.search(name) and not is_named):
+            return
+        if (fill := self._fill(node, node.kids[-1], opens=True)) is None:
+            return
+        flag = self._flag_set_with(node, fill.bar.loop)
+        if node.kind == "keyword":  # a record that is written at the exit only repeats the entry's price
+            if (is_named or flag) and not any(_RECORDS_AN_EXIT.search(words(other.text)) for other in node.parent.kids):
+                yield fill
+        elif node not in self._in_profits:
+            if is_named and node.text == "=" and not self._serves_a_signal(node):
+                yield fill
+        elif is_named:
+            yield fill
+        elif _EXIT.search(name):
+            yield fill._replace(opens=False)
+        elif "buy" in name or flag:
+            yield fill._replace(opens=flag is None or (self.constant(flag) != 0 and flag.text != "None"))
+
+    def _serves_a_signal(self, note: Node) -> bool:
+        """Whether a price only places a stop, or its branch writes a signal that other code fills."""
+        targets = [other.kids[0] for other in note.parent.kids[:40] if other.kind == "assign"]
+        return note in self._tested or any(self.row_of(target) is not None for target in targets)
+
+    def _paid(self, node: Node) -> Iterator[Fill]:
+        """`shares = cash / price` and `cash -= shares * price` open a trade, and `cash += shares * price` ends it."""
+        if node.kind != "assign" or node.text not in ("=", "+=", "-=", "append"):
+            return
+        value, name = self.resolve(node.kids[1]), words(self.name_of(node.kids[0]))
+        is_spent = node.text == "-=" or (value.text == "-" and self.key(value.kids[0]) == self.key(node.kids[0]))
+        for part in (inner for outer in value.walk() if outer.kids or is_spent for inner in self._arithmetic(outer)):
+            is_division = part.text != "*"
+            for price in part.kids[-1:] if is_division else part.kids:
+                amounts = [kid for kid in part.kids if kid is not price]
+                fill = self._fill(node, price, opens=is_division or is_spent)
+                if fill is None or any(self.bar_of(kid) and not self._is_money(kid) for kid in amounts):
+                    continue
+                if is_division:
+                    is_return = any(self.bar_of(kid) and self.field_of(kid) for kid in amounts[0].walk())
+                    is_spendable = any(self.is_state(kid, fill.bar.loop) for kid in amounts[0].walk())
+                    is_trade = self._is_money(amounts[0]) and not is_return and node not in self._only_tested
+                    is_trade &= is_spendable or self._is_carried(node, fill.bar.loop)
+                else:
+                    is_trade = bool(MONEY.search(name)) and self._is_carried(node, fill.bar.loop)
+                if is_trade or (self._moves_state(node, amounts, fill.bar.loop)):
+                    yield fill
+
+    def _arithmetic(self, node: Node) -> list[Node]:
+        """A product or a quotient, with the alias for one looked up."""
+        node = self.resolve(node) if node.kind == "name" else node
+        return [node] if node.kind == "op" and node.text in ("*", "/", "//") else []
+
+    def _is_money(self, amount: Node) -> bool:
+        return any(MONEY.search(words(self.column(part) or part.text)) for part in amount.walk())
+
+    def _is_carried(self, node: Node, loop: Node) -> bool:
+        return node.text != "=" or bool(self._flag_set_with(node, loop)) or self.is_state(node.kids[0], loop)
+
+    def _moves_state(self, node: Node, amounts: list[Node], loop: Node) -> bool:
+        """Whether one carried amount is exchanged for another, as in `a = b / price` followed by `b = 0`."""
+        emptied = {
+            self.key(other.kids[0])
+            for other in node.parent.kids[:40]
+            if other.kind == "assign" and other.text == "=" and other.kids[1].value == 0
+        }
+        return any(self.key(kid) in emptied and self.is_state(kid, loop) for kid in amounts)
+
+    def _flag_set_with(self, node: Node, loop: Node) -> Node | None:
+        """The new value of the state that let the branch run, as in `position = 1` under `if position == 0`."""
+        branch = next(outer for outer in node.ancestors() if outer.kind == "block")
+        changed = {self.key(other.kids[0]): other.kids[1] for other in branch.kids[:40] if other.kind == "assign"}
+        tests = [test for test, _ in self.conditions(node)]
+        flags = [
+            test.kids[0] if test.kind == "op" and test.kids[-1].kind in ("constant", "name") else test for test in tests
+        ]
+        return next(
+            (changed[key] for flag in flags if (key := self.key(flag)) in changed and self.is_state(flag, loop)), None
+        )
+
+    def values_behind(self, roots: Iterable[Node]) -> Lags:
+        """What the roots are computed from, without the conditions on the way."""
+        return self.reach(roots, stop=lambda node: node.kind in ("guard", "function") or node.text in COMPARISONS)
+
+    @cached_property
+    def _tested(self) -> Lags:
+        return self.values_behind(kid for node in self.nodes["op"] if node.text in COMPARISONS for kid in node.kids)
+
+    @cached_property
+    def _booked(self) -> Lags:
+        """What is added up, listed or written to a table."""
+        kept = [node for node in self.nodes["assign"] if node.text not in ("=", "each") or node.kids[0].kind == "index"]
+        fields = [node for node in self.nodes["keyword"] if node.parent.text == "dict"]
+        return self.values_behind(node.kids[-1] for node in kept + fields + self.nodes["return"] if node.kids)
+
+    @cached_property
+    def _only_tested(self) -> set[Node]:
+        return self._tested.keys() - self._booked.keys()
+
+    @cached_property
+    def _in_profits(self) -> Lags:
+        """What goes into a difference or a ratio of two prices that is more than a test."""
+        priced = Distance(self, self.is_any_price, conditions=False)
+        changes = [node for node in self.nodes["op"] if node.text in ("-", "/") and len(node.kids) > 1]
+        return self.values_behind(
+            node for node in changes if node not in self._only_tested and all(map(priced.found, node.kids[:2]))
+        )

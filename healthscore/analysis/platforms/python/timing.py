@@ -1,0 +1,125 @@
+"""Whether a hand-written loop's fill comes after the close that its condition needs."""
+
+import re
+from collections.abc import Iterator
+from itertools import takewhile
+
+from ...flow.program import NEVER, words
+from ...tree import Node
+from .fills import MONEY, Fill
+from .signals import Python
+
+_NEVER_NEGATIVE = re.compile(r"atr|risk|vol|std|dist|range")
+
+
+class Timing:
+    def __init__(self, python: Python) -> None:
+        self.python = python
+
+    def stale(self) -> Iterator[Fill]:
+        """Fills at an open or an earlier close, under a condition on a later close."""
+        for fill in self.python.fills:
+            if fill.field in ("open", "close") and not self._is_a_gap(fill):
+                needed = self._last_close_needed(fill.bar.loop, [test for test, is_met in self._tests(fill) if is_met])
+                is_late = needed > fill.bar.row or (needed == fill.bar.row and fill.field == "open")
+                if is_late and not (fill.opens and needed > 0):  # that is an index into the future
+                    yield fill
+
+    def at_the_close(self) -> Iterator[Fill]:
+        """Entries at the close that their condition needs. Beside an order or a later entry, it only sizes them."""
+        python = self.python
+        entries = [fill for fill in python.fills if fill.opens]
+        waiting = {fill.bar.loop for fill in entries if fill.field == "open" or fill.bar.row > 0}
+        waiting |= {
+            loop for order in python.orders if order.text != "close" for loop in python.loops_through_callers(order)
+        }
+        for fill in entries:
+            if fill.field == "close" and fill.bar.loop not in waiting:
+                # A test that failed counts where it skips the bar with `continue`.
+                tests = [test for test, is_met in self._tests(fill) if is_met or self._skips(test, fill)]
+                if self._last_close_needed(fill.bar.loop, tests) == fill.bar.row:
+                    yield fill
+
+    def chosen_afterwards(self) -> Iterator[Node]:
+        """Matches `returns.loc[day, winners]`, where that day's close picks the winners."""
+        python = self.python
+        for node in python.nodes["index"]:
+            chosen = node.kids[-1]
+            if chosen.kind != "name" or not any(python.loops(node)) or node in python.decisions:
+                continue
+            row = node if len(node.kids) == 3 else node.kids[0]
+            if row.kind == "index" and (bar := python.bar_of(row)) and not python.is_item(chosen):
+                lag = python.return_lag(python.frame_of(row))
+                if lag is not None and self._last_close_in([chosen], bar.loop) >= bar.row - lag:
+                    yield node
+
+    def _tests(self, fill: Fill) -> list[tuple[Node, bool]]:
+        """Each test on the way to a fill, and whether it is the fill's own and not that of an earlier branch."""
+        tests = self.python.conditions(fill.statement)
+        inner = takewhile(lambda loop: loop is not fill.bar.loop, self.python.loops(fill.statement))
+        tests += [(loop.kids[0].kids[0].kids[1], True) for loop in inner if loop.text == "each"]  # the symbols chosen
+        return [(test, passed or test.parent.text == "not") for test, passed in tests if not self._is_sanity(test)]
+
+    def _skips(self, test: Node, fill: Fill) -> bool:
+        branch = next((outer for outer in test.ancestors() if outer.kind == "if"), None)
+        return branch is not None and not branch.holds(fill.statement)
+
+    def _is_sanity(self, test: Node) -> bool:
+        """Matches `price > 0`, which only keeps bad data out."""
+        if test.kind != "op" or len(test.kids) != 2 or self.python.number(test.kids[1]) != 0:
+            return False
+        names = (self.python.column(part) or part.text for part in test.kids[0].walk())
+        return bool(self.python.field_of(test.kids[0])) or any(_NEVER_NEGATIVE.search(words(name)) for name in names)
+
+    def _is_a_gap(self, fill: Fill) -> bool:
+        """Whether the condition tests the open that it fills at, as it does where a bar opens beyond a stop."""
+        operands = [kid for test, _ in self._tests(fill) for kid in test.kids if test.kind == "op"]
+        return not fill.opens and fill.field == "open" and any(self.python.field_of(kid) == "open" for kid in operands)
+
+    def _last_close_needed(self, loop: Node, tests: list[Node]) -> float:
+        """Its row after the loop's own. A loop over chosen rows, as in `frame[signal].iterrows()`, is a test too."""
+        python, rows = self.python, loop.kids[0].kids[0].kids[1] if loop.text == "each" else None
+        for _ in range(8):
+            if rows is None:
+                break
+            rows = python.resolve(rows)
+            if len(rows.kids) == 2 and (rows.kind == "index" or rows.text in ("where", "flatnonzero", "nonzero")):
+                mask = rows.kids[1]
+                if python.is_discrete(mask) and python.closing(mask) == 0 and not self._is_sanity(python.resolve(mask)):
+                    return max(self._last_close_in(tests, loop), 0)
+            rows = (
+                python.subject(rows)
+                if rows.kind == "call"
+                else rows.kids[0]
+                if rows.kind in ("index", "member")
+                else None
+            )
+        return self._last_close_in(tests, loop)
+
+    def _last_close_in(self, tests: list[Node], loop: Node) -> float:
+        """Tests of the size, and of columns that hold the future, do not count."""
+        python = self.python
+        ages = [NEVER]
+        for test in tests:
+            reached = python.reach([test], stop=lambda node: self._ends_the_search(node, loop))
+            if not any(node.kind in ("name", "member") and MONEY.search(words(node.text)) for node in reached):
+                reads = [node for node in reached if self._is_a_read(node, loop)]
+                known = [node for node in reads if python.closing(node) >= min(python.own_lag(node), 0)]
+                ages += [reached[node] + python.closing(node) for node in known]
+        return -min(ages)
+
+    def _is_a_read(self, node: Node, loop: Node) -> bool:
+        python = self.python
+        is_alias = node.kind == "name" and python.one_step_behind(node) is not None
+        bar = (
+            python.bar_of(node)
+            if (node.kind in ("index", "member", "name") or node.text == "get") and not is_alias
+            else None
+        )
+        return bar is not None and bar.loop is loop
+
+    def _ends_the_search(self, node: Node, loop: Node) -> bool:
+        """At a read of the bar, at what is carried from earlier bars, and at what was set before the loop."""
+        python = self.python
+        is_outside = node.kind == "assign" and loop not in python.loops_through_callers(node)
+        return is_outside or self._is_a_read(node, loop) or python.is_state(node, loop)
