@@ -371,3 +371,14 @@ def test_a_partly_filled_order_that_is_listed_again_does_not_count_twice():
 def test_other_fees_are_one_of_the_charges():
     statement = unasked("Date,Ticker,Side,Qty,Price,SEC,TAF,Other Fees,Total Fees\n2024-03-01,KO,Sell,1,60,1,2,4,7")
     assert statement.fills[0].fees == 7
+
+
+def test_a_table_in_a_web_page_is_read():
+    rows = ("<tr><td>" + row.replace(",", "</td><td>") + "</td></tr>" for row in OBVIOUS["plain"].splitlines())
+    page = "\n".join(["<html><body><table>", *rows, "</table></body></html>"])
+    assert realized(read(page.encode())) == {"KO": "10.00"}
+
+
+def test_a_bad_date_on_a_last_line_without_an_end_is_no_truncation():
+    statement = read(f"{OBVIOUS['plain']}\n2024-13-45,KO,BUY,10,60".encode())
+    assert [problem.line for problem in statement.problems] == [4]

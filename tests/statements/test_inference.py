@@ -291,11 +291,11 @@ def test_whole_trades_that_do_not_come_to_their_pnl_are_asked_about():
     )
 
 
-def test_a_split_is_a_problem_and_a_transfer_is_named():
+def test_a_split_that_could_be_either_ratio_is_a_problem_and_a_transfer_is_named():
     statement = infer("""
         Date,Ticker,Type,Qty,Price,Amount
         2024-03-01,KO,Buy,10,60,-600
-        2024-03-02,KO,Stock Split,10,,0
+        2024-03-02,KO,Stock Split,20,,0
         2024-03-03,PEP,Transfer In,5,160,
     """)
     assert ([one.line for one in statement.problems], len(statement.fills), statement.cash) == ([3], 1, [])
@@ -464,3 +464,64 @@ def test_a_list_of_gains_that_calls_each_row_a_sale_has_long_trades():
         "Security,Trans type,Qty,Open date,Adj cost,Close date,Adj proceeds\nKO,Sell,10,2024-03-01,600,2024-03-04,610"
     )
     assert realized(infer(table)) == {"KO": "10.00"}
+
+
+@pytest.mark.parametrize(
+    ("split", "sold", "result"),
+    [(["10"], 5, "5.00"), (["-10", "30"], 5, "55.00"), (["20"], 30, "330.00")],
+    ids=["as many as were held", "the old and the new", "all are sold later"],
+)
+def test_a_split_is_read_where_the_fills_show_what_its_rows_mean(split, sold, result):
+    rows = "".join(f"2024-03-04,KO,Split,{quantity},\n" for quantity in split)
+    statement = infer(f"Date,Ticker,Type,Qty,Price\n2024-03-01,KO,Buy,10,60\n{rows}2024-03-05,KO,Sell,{sold},31")
+    assert (statement.problems, realized(statement)) == ([], {"KO": result})
+
+
+def test_an_assignment_is_read_beside_the_fill_of_its_shares():
+    statement = infer("""
+        Date,Symbol,Action,Qty,Price,Amount
+        2024-03-01,KO240315P00060000,STO,1,0.80,80
+        2024-03-15,KO240315P00060000,Assigned,1,,
+        2024-03-15,KO,Buy,100,60,-6000
+        2024-03-18,KO,Sell,100,59.5,5950
+    """)
+    assert (statement.problems, realized(statement)) == ([], {"KO": "30.00"})
+
+
+def test_the_day_of_settlement_shows_the_order_of_a_date():
+    table = "Trade Date,Settlement Date,Ticker,Side,Qty,Price\n03/04/2024,{}/2024,KO,Buy,1,60"
+    assert [infer(table.format(settled)).fills[0].day.month for settled in ("05/04", "03/06")] == [4, 3]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Date,Scrip,Side,Buy Price,Sell Price,Qty\n2024-03-01,KO,Buy,60,,10\n2024-03-04,KO,Sell,,61,10",
+        "Date,Ticker,Type,Qty,Price\n2024-03-01,KO,Bid,10,60\n2024-03-04,KO,Ask,10,61",
+        "Date,Ticker,Type,Qty,Price\n2024-03-01,KO,Market - Short,10,61\n2024-03-04,KO,Limit - Cover,10,60",
+        "Date,Activity,Description,Amount\n2024-03-01,Buy,10 KO @ 60,-600\n2024-03-04,Sell,-10 KO @ 61,610",
+        "Date,Description,Action,Qty,Price\n2024-03-01,KO AB-123456,Buy,10,60\n2024-03-04,KO CD-654321,Sell,10,61",
+        "Date,Ticker,Side,Quantity/Lot,Price,Value\n2024-03-01,KO,Buy,10,60,600\n2024-03-04,KO,Sell,10,61,610",
+        'Time,Ticker,Qty,Price\n"2024-03-01 10:00:00, US/Eastern",KO,10,60\n2024-03-04,KO,-10,61',
+        "成交日期,证券代码,买卖标志,成交价格,成交数量\n2024-03-01,KO,证券买入,60,10\n2024-03-04,KO,证券卖出,61,10",
+    ],
+    ids=["two prices", "bid and ask", "short", "no verb", "references", "lots of one", "a zone's name", "Chinese"],
+)
+def test_other_ways_to_write_two_trades(table):
+    statement = infer(table)
+    assert (statement.problems, realized(statement)) == ([], {"KO": "10.00"})
+
+
+def test_a_trade_in_a_description_is_never_dropped_as_cash():
+    statement = infer("Date,Details,Amount\n2024-03-01,Buy 10 KO @ 60,-600\n2024-03-04,Dispose 10 KO @ 61,610")
+    assert [problem.line for problem in statement.problems] == [3]
+
+
+def test_a_side_that_its_description_contradicts_is_a_problem():
+    rows = "2024-03-01,Buy,Bought 10 KO @ 60\n2024-03-04,Buy,Sold 10 KO @ 61"
+    assert [problem.line for problem in infer(f"Date,Side,Description\n{rows}").problems] == [3]
+
+
+def test_a_closing_fee_that_equals_the_opening_fee_is_no_repeat():
+    header = "Symbol,Side,Qty,Entry Date,Entry Price,Exit Date,Exit Price,Opening Fee,Closing Fee"
+    assert realized(infer(f"{header}\nKO,Long,10,2024-03-01,60,2024-03-04,61,1,1")) == {"KO": "8.00"}

@@ -111,3 +111,13 @@ def test_two_trades_of_one_minute_are_no_ledger():
         2024-03-14 10:00,Buy,ETH,2,3000
     """)
     assert realized(statement) == {"BTCUSD": "100.00"}
+
+
+def test_a_fee_too_small_to_be_money_is_in_the_coin():
+    header = "Date,Pair,Side,Qty,Price,Fee\n2024-03-14,ETH/USD,Buy,0.5,3000,"
+    assert [infer(header + fee).fills[0].cost for fee in ("0.0005", "0.50")] == [Decimal("1.5"), Decimal("0.5")]
+
+
+def test_a_pair_is_in_its_second_coin_however_rare():
+    held = infer("Date,Pair,Side,Qty,Price\n2024-03-14,ETH/UST,Buy,0.5,3000").fills[0].instrument
+    assert held.key == "ETHUST|crypto|UST"

@@ -6,7 +6,7 @@ from functools import cache, partial
 
 from . import backtest_files, formats
 from .collector import Collector, Format
-from .files import archives, one_column, workbooks
+from .files import archives, html_rows, one_column, workbooks
 from .files.decoding import decode
 from .files.pdf import tables as pdf_tables
 from .files.pdf import text as pdf_text
@@ -17,7 +17,7 @@ from .mapping import choosing
 from .mapping.inference import Inference
 from .mapping.sheet import UnmappedTable, describe, join_sheets
 from .mapping.words import is_cost
-from .model import MAX_BYTES, TOO_LARGE, Options, Question, Statement, StatementError
+from .model import MAX_BYTES, TOO_LARGE, Options, Question, Statement, StatementError, quoted
 from .sheet import Sheet
 
 _MODULES = sorted(formats.modules(), key=lambda module: (module is any_table, module is own_csv))
@@ -67,6 +67,8 @@ def _read_text(text: str, options: Options) -> Statement:
         statement: Statement = fitting[0].read_text(text, options)
         statement.excerpt = statement.excerpt or (lambda line: "".join(lines()[line - 1 : line]))
         return statement
+    if html_rows.head(text).lines:  # often named .xls
+        return _read_tables([html_rows.whole(text)], options)
     text = one_column.restored_text(text)
     return _read_tables(list(tables(text)) or [Table(text, ",")], options)
 
@@ -138,14 +140,24 @@ def _read_unknown(table: Table, found: Inference, options: Options) -> Statement
     return choosing.confirm(found, _read_as(any_table.FORMAT, table, collect, options))
 
 
+def _is_cut(table: Table, fault: str) -> bool:
+    """A cut can damage only the last cell, so a fault that quotes a cell before it is a mistyped one."""
+    *whole, last = table.lines[-1].cells
+    return table.ends_mid_line and (quoted(last) in fault or not any(cell and quoted(cell) in fault for cell in whole))
+
+
 def _read_as(layout: Format, table: Table, collect: Callable[[Collector], None], options: Options) -> Statement:
     table.check_quotes()
     collector = Collector(layout, options, table.cells, table.delimiter)
     collect(collector)
     statement = collector.finish()
     statement.excerpt = table.excerpt
-    last = table.lines[-1].number
-    if table.ends_mid_line and [problem.line for problem in statement.problems] == [last] and statement.activities:
-        cause = f"its last line, {last}, is incomplete. {statement.problems[0].message[:-1]}"
+    last = table.lines[-1]
+    if (
+        statement.activities
+        and [problem.line for problem in statement.problems] == [last.number]
+        and _is_cut(table, statement.problems[0].message)
+    ):
+        cause = f"its last line, {last.number}, is incomplete. {statement.problems[0].message[:-1]}"
         raise StatementError(CUT_SHORT.format(cause))
     return statement

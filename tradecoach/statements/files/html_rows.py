@@ -9,7 +9,7 @@ from .table import CUT_SHORT, Line, Table
 
 _HEAD_CHARACTERS = 100_000
 _MAX_CELL_LENGTH, _MAX_COLUMNS = 2_000, 100
-_START = re.compile(r"\s*<(?:!doctype html|html|head|body|meta|table|div|!--|\?xml)", re.IGNORECASE)
+_START = re.compile(r"\s*<(?:!doctype html|html|head|body|meta|link|style|table|div|!--|\?xml)", re.IGNORECASE)
 
 
 def head(text: str) -> Table:

@@ -66,7 +66,7 @@ def read_mapped(table: Table, sheet: Sheet, reading: Reading, collector: Collect
         Swaps(money, others, collector, is_net=reading.is_net).read_exchanges(picked)
     else:
         trades = _trades(picked, sheet, reading, mender, money, others, collector)
-        whole = _add_fills(trades, table, sheet, mapping, money, others, collector)
+        whole = _add_fills(trades, table, sheet, reading, money, others, collector)
     others.finish()
     _say_what_was_read(sheet, reading, collector)
     cash = [abs(claim.stated - claim.computed) <= claim.tolerance for claim in collector.statement.claims.cash]
@@ -79,19 +79,19 @@ def _add_fills(
     trades: Iterable[orders.Picked],
     table: Table,
     sheet: Sheet,
-    mapping: ColumnMap,
+    reading: Reading,
     money: Money,
     others: OtherRows,
     collector: Collector,
 ) -> list[tuple[Activity, Activity, str]]:
     """Gives each whole trade's entry, exit and stated P&L."""
-    places = mapping["columns"]
+    mapping, places = reading.mapping, reading.mapping["columns"]
     heading = sheet.names[places["quantity"]] if "quantity" in places else ""
     proven: dict[int, Decimal] = {}
     if "pnl" in places and "exit_price" in places:
         trades = list(trades)
         proven = results.proven_sizes([(line.number, cells) for line, cells in trades], collector)
-    unit = "lots" if lots.counts_lots(heading) else column_name(heading)
+    unit = "lots" if lots.counts_lots(heading) and not reading.is_proven else column_name(heading)
     among_futures: bool | None = unit == "contracts"
     if unit not in ("contracts", "shares") and "symbol" in places:
         at = places["symbol"]
@@ -194,10 +194,8 @@ def _trades(
 
 
 def _check_range(cells: dict[str, str], money: Money) -> None:
-    quantity, price, exit_price = (
-        abs(money.figure(cells[field]) or ZERO) for field in ("quantity", "price", "exit_price")
-    )
-    if quantity * max(price, exit_price) >= LARGEST_AMOUNT:
+    price = max(abs(money.figure(cells["price"]) or ZERO), abs(money.figure(cells["exit_price"]) or ZERO))
+    if abs(money.figure(cells["quantity"]) or ZERO) * price >= LARGEST_AMOUNT:
         raise RowError("The row's amount is out of range.")
 
 

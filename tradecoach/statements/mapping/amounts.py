@@ -94,7 +94,7 @@ def changes(lines: Sequence[Line], column: int, step: int, numbers: Numbers) -> 
 
 
 def same_money(one: str, other: str) -> bool:
-    return one == other or (one == "USD" and other in STABLECOINS)
+    return one == other or ("USD" in (one, other) and not {one, other}.isdisjoint(STABLECOINS))
 
 
 def convert(
@@ -105,11 +105,12 @@ def convert(
     Gives the rate that it was expected at.
     """
     held = fill.instrument
-    if held.asset not in PAID_FOR or not fill.value:
+    value, stated = abs(fill.value), abs(stated)
+    if held.asset not in PAID_FOR or not value or (not rate and stated > value / 2):
         return None
     in_pence = held.currency == "GBX" or "GBP" in (held.currency, currency)
-    in_cents = held.asset is Asset.SHARE and abs(abs(fill.value) * PENNY - abs(stated)) <= abs(stated) / 50
-    size, turned = nearest(abs(fill.value), abs(stated), (ONE, PENNY) if in_pence or in_cents else (ONE,), rate)
+    in_cents = held.asset is Asset.SHARE and abs(value * PENNY - stated) <= stated / 50
+    size, turned = nearest(value, stated, (ONE, PENNY) if in_pence or in_cents else (ONE,), rate)
     if size == turned == ONE:
         return None
     if turned == ONE:
@@ -143,12 +144,16 @@ def hold_against(fill: Activity, stated: Decimal, collector: Collector, *, is_ne
     """The amount may be before or after costs, and signed either way. One that disagrees never overrules a price."""
     value, stated = abs(fill.value), abs(stated)
     paid = fill.side * (stated - value)
-    allowed = slack(fill.quantity, fill.price, stated, fill.instrument.multiplier * (fill.rate or ONE))
     claims = collector.statement.claims.cash
     if fill.instrument.asset not in PAID_FOR:  # its amount is its notional value, or else something like its P&L
         if min(abs(paid), abs(paid - fill.cost)) <= CENT:
             claims.append(Cash(fill.line, stated, stated, CENT, fill.instrument.currency))
         return
+    if paid in (ZERO, fill.cost):
+        net = -fill.side * value - fill.cost
+        claims.append(Cash(fill.line, net, net, CENT, fill.instrument.currency))
+        return
+    allowed = slack(fill.quantity, fill.price, stated, fill.instrument.multiplier * (fill.rate or ONE))
     is_gross = abs(paid) <= min(allowed, CENT) or (not is_net and abs(paid) <= allowed)
     if abs(paid - fill.cost) < abs(paid) <= CENT:
         is_gross = False
@@ -165,9 +170,7 @@ def hold_against(fill: Activity, stated: Decimal, collector: Collector, *, is_ne
         collector.notice(
             "The table lists no costs, so what its amounts show was paid beyond each price counts as fees."
         )
-    if is_coin(
-        fill.instrument.currency
-    ):  # a cent is no measure here, and an amount is often cut shorter than its price
+    if is_coin(fill.instrument.currency):  # a cent is no measure here, and an amount is often cut short
         claims.append(Cash(fill.line, net, -fill.side * value - fill.cost, allowed, fill.instrument.currency))
         return
     price = fill.price

@@ -1,9 +1,9 @@
 """Mending a mapped row's cells, where platforms write more or less in them than our own CSV does."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, datetime, time
 from decimal import Decimal
-from functools import lru_cache
 from zoneinfo import ZoneInfo, available_timezones
 
 from tradecoach.ledger.currencies import NATIONAL
@@ -17,6 +17,7 @@ from ..values import currency_marks
 from ..values.future_names import future_name
 from ..values.times import from_serial
 from ..values.zone_names import zone_in
+from . import coins
 
 ASSETS = {
     **{column_name(asset) + ending: asset.value for asset in Asset for ending in ("", "s")},
@@ -32,6 +33,7 @@ _MONTHS = {
 _FOREIGN_MONTH = re.compile(rf"\b((?a:(?i:{'|'.join(_MONTHS)})))[^\W\d]*")
 _UNIX_TIME = re.compile(r"(1\d{9})(?:\.?(\d{1,6}))?")
 _ZONE = re.compile(r"\(((?:UTC|GMT)(?:[+-]\d\d?(?::\d\d)?)?|[+-]\d\d:\d\d|E[SD]?T|[CMP]DT)\)")
+_IN_ZONE = re.compile(r"([\d-]{10}[ T][\d:.]+),? ([A-Za-z]+/[A-Za-z_]+)")
 _BARE_CLOCK = re.compile(r"[ T]\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AP]\.?M\.?)?$", re.IGNORECASE)
 _LABELLED = re.compile(r"(?:\[\w+\] ?)?(\S+)(?: \([^()]*\))?")  # [Sim]MESH25_FUT_CME (Account)
 
@@ -59,7 +61,8 @@ class Mender:
         self._symbol(cells)
         self._currency(cells)
         cells["asset"] = ASSETS.get(column_name(cells["asset"]), "")  # another word leaves it to the symbol
-        self._option(cells)
+        if cells["right"] or cells["strike"]:
+            self._option(cells)
 
     def _exit(self, cells: dict[str, str]) -> None:
         if "exit_time" not in self._places and cells["exit_price"]:
@@ -78,8 +81,10 @@ class Mender:
         for field in ("currency", "amount_currency", "fee_currency"):
             cells[field] = _CURRENCIES.get(cells[field], cells[field])
         for day, clock in (("time", "clock"), ("exit_time", "exit_clock")):
+            if not cells[day]:
+                continue
             cells[day] = usual_time(cells[day])
-            if cells[day] and cells[clock]:
+            if cells[clock]:
                 cells[day] = f"{re.sub(r'[ T]00:00(:00)?$', '', cells[day])} {cells[clock]}"
             if self._zones[day] and (serial := from_serial(cells[day])) and serial.time() != time.min:
                 cells[day] = serial.isoformat(" ")
@@ -90,6 +95,8 @@ class Mender:
         found = _LABELLED.fullmatch(cells["symbol"]) if " (" in cells["symbol"] or "[" in cells["symbol"] else None
         if found and future_name(found[1], self._collector.times.read(cells["time"]).day):
             cells["symbol"] = found[1]
+        if not (cells["currency"] or cells["asset"]) and (pair := coins.rare_pair(cells["symbol"].upper())):
+            cells.update(symbol=pair.base + pair.quote, currency=pair.quote, asset=Asset.CRYPTO.value)
 
     def _currency(self, cells: dict[str, str]) -> None:
         cells["currency"] = cells["currency"] or self._price_currency
@@ -132,11 +139,13 @@ def right_in(cell: str) -> str:
     return found[1][0].upper() if found else ""
 
 
-@lru_cache(maxsize=4096)
 def usual_time(cell: str) -> str:
     """In a spelling that `Times` reads."""
     if found := _UNIX_TIME.fullmatch(cell):
         return datetime.fromtimestamp(float(f"{found[1]}.{found[2] or 0}"), UTC).isoformat()
+    if found := _IN_ZONE.fullmatch(cell):
+        with suppress(ValueError, KeyError, OSError):
+            return datetime.fromisoformat(found[1]).replace(tzinfo=ZoneInfo(found[2])).isoformat()
     cell = cell.removesuffix(" BP").removesuffix(" EP")  # Sierra Chart's marks of a position's ends
     cell = _FOREIGN_MONTH.sub(lambda found: _MONTHS[found[1].lower()], cell)
     return cell.replace(" - ", " ").replace(" at ", " ").replace("(UTC)", "UTC")

@@ -1,14 +1,11 @@
 """From the tables that a file could be to one statement, or to the question that is still open."""
 
-import re
 from dataclasses import replace
-from datetime import date
 
 from ..files.table import Table
 from ..model import ColumnMap, Options, Statement, StatementError, quoted
 from ..sheet import Sheet
-from ..values.date_order import NUMERIC
-from . import answers, doubts, headers, sections
+from . import answers, dates, doubts, headers, sections
 from .inference import Inference
 from .search import is_enough
 from .sheet import SAMPLE_ROWS, UnmappedTable, describe
@@ -71,16 +68,6 @@ def confirm(found: Inference, statement: Statement) -> Statement:
     if "time" in mapping["columns"]:
         days = {row.line: row.day for row in reversed(statement.activities)}
         written = ((line.cells[mapping["columns"]["time"]], days.get(line.number)) for line in found.sample.lines)
-        orders = (_order_shown(cell, day) for cell, day in written if day)
+        orders = (dates.order_shown(cell, day) for cell, day in written if day)
         mapping["date_order"] = next(filter(None, orders), mapping["date_order"])
     return statement
-
-
-def _order_shown(cell: str, day: date) -> str:
-    """The order in which a date was read, so that the next table with this header is not asked about it."""
-    if found := re.match(NUMERIC, cell):
-        parts = int(found["first"]), int(found["second"]), int(found["third"]) % 100
-        orders = {"dmy": (day.day, day.month), "mdy": (day.month, day.day)}
-        shown = [order for order, first in orders.items() if parts == (*first, day.year % 100)]
-        return shown[0] if len(shown) == 1 else "" if shown else "ymd"
-    return ""

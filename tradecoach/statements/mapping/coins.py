@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 
 from tradecoach.ledger.currencies import NATIONAL
 
-from ..values.pair_names import QUOTES
+from ..values.pair_names import QUOTES, Pair
 from ..values.sides import plain_words
 
 # Enough to tell a column of coins from one of tickers. The column's other cells are then coins too.
@@ -17,6 +18,8 @@ WELL_KNOWN = frozenset(
 )
 _IN_HEADERS = {coin.lower(): coin for coin in WELL_KNOWN - {"ETC", "LINK"}} | {"bitcoin": "BTC"}
 _WITH_UNIT = re.compile(r"\(?[-+\d.,]+ ?([A-Z]{3,5})\)?")
+_PAIR = re.compile(r"([A-Z]+)[/_-]([A-Z]{3,5})")
+_LOWEST_FEE, _HIGHEST_FEE = Decimal("0.00005"), Decimal("0.02")
 _CODE = re.compile(r"(?=.*[A-Za-z])[A-Za-z0-9.]{1,12}")
 
 
@@ -24,6 +27,19 @@ def coin_in(cell: str) -> str:
     """The coin in `0.5 ETH`."""
     found = _WITH_UNIT.fullmatch(cell)
     return found[1] if found and found[1] not in NATIONAL else ""
+
+
+def rare_pair(symbol: str) -> Pair | None:
+    """A coin against what few are priced in, such as ETH/UST."""
+    found = _PAIR.fullmatch(symbol)
+    return Pair(found[1], found[2]) if found and found[1] in WELL_KNOWN and found[2] not in (*QUOTES, "PERP") else None
+
+
+def is_fee_in_coin(fee: Decimal, quantity: Decimal, value: Decimal) -> bool:
+    """For one that names no currency: no exchange charges such a share of a value, and many do of a quantity."""
+    return (
+        _LOWEST_FEE <= abs(fee) / quantity <= _HIGHEST_FEE and not _LOWEST_FEE <= abs(fee / value) <= 10 * _HIGHEST_FEE
+    )
 
 
 def in_header(header: str) -> str:

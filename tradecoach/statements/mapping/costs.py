@@ -47,7 +47,9 @@ def find(guess: Guess, values: Sequence[Decimal]) -> Costs:
             signs[at] = -1
         elif _REBATES.match(column_name(names[at])) and charges:  # signed like the other charges
             signs[at] = charges[-1]
-        elif repeated and any(figures[at]):
+        elif (
+            repeated and any(figures[at]) and not headers.is_exit(names[at])
+        ):  # a closing fee can equal the opening one
             del signs[at]
     return Costs(figures, signs, {at: signs[at] for at in chosen})
 

@@ -34,6 +34,8 @@ def fault(sheet: Sheet, mapping: ColumnMap) -> Doubt | None:
     columns = mapping["columns"]
     if 0 < len(set(EXCHANGE) & set(columns)) < len(EXCHANGE):
         return Doubt("an exchange needs what was received and what was given, each with its quantity", EXCHANGE)
+    if "sale_price" in columns and "price" not in columns:
+        return Doubt("purchases need their price too", ("price",))
     if "change" in columns and "coin" not in columns:
         return Doubt("a ledger needs the coin or currency of each change", ("coin",))
     if ("debit" in columns) != ("credit" in columns):

@@ -63,11 +63,15 @@ class Guess:
         if debits and credits and "amount" not in self.columns:
             self.take("debit", debits)
             self.take("credit", credits)
+        self._prices_by_side()
         sentences = {at: sum(map(bool, map(sentence_of, sample.cells(at)))) for at in self.free(sample.holds_text)}
         has_figures = self.named("quantity") and self.named("price")
         sides = {at: sum(map(is_side, sample.cells(at))) for at, count in sentences.items() if has_figures or not count}
         self.take("side", (at for at in sides if initials(sample.sheet.words[at])))
-        named = [at for at in self.named("side") if sides.get(at) and headers.currency_field(self.names[at]) is None]
+        coin_columns = self.coin_columns()  # BTC is also a side
+        named = [
+            at for at in self.named("side") if sides.get(at) and (at not in coin_columns or self._could_be_sides(at))
+        ]
         others = [at for at in sides if not sentences[at] and self._could_be_sides(at)]
         self.take("side", sorted(named, key=lambda at: (self._says_long_or_short(at), -sides[at])) or others)
         if "side" not in self.columns or not has_figures:
@@ -84,6 +88,15 @@ class Guess:
             {"side", "sold", "debit"} & set(self.columns) or any(sentences.values()) or self._has_signed_quantities()
         ):
             self._unknown_sides()
+
+    def _prices_by_side(self) -> None:
+        """A Buy Price and a Sell Price that no row has both of are no entry and exit."""
+        figures = self.sample.figures
+        buys = self.named("price", lambda at: "buy" in self.names[at].lower() and any(figures(at)))
+        sells = self.named("exit_price", lambda at: "sell" in self.names[at].lower() and any(figures(at)))
+        if buys and sells and not any(map(all, zip(figures(buys[0]), figures(sells[0]), strict=True))):
+            self.take("price", buys)
+            self.take("sale_price", sells)
 
     def _holds_effects(self, at: int) -> bool:
         return {column_name(word).removeprefix("to") for word in self.sample.sheet.words[at]} == {"open", "close"}
@@ -165,7 +178,9 @@ class Guess:
             first = next((at for at in tickers if "symbol" in column_name(self.names[at])), tickers[0])
             self.take("isin", (at for at in isins if at != first))
             return [first]
-        pairs = self.free(lambda at: sample.holds(at, _is_pair) and not sample.holds_codes(at))
+        pairs = self.free(
+            lambda at: sample.holds(at, _is_pair) and not (sample.holds_codes(at) or sample.holds_numbers(at))
+        )
         return isins or pairs or named
 
     def is_currency(self, at: int) -> bool:
@@ -224,7 +239,8 @@ class Guess:
                 self.take("exit_clock", self.free(lambda at: headers.is_exit(names[at]) and sample.holds_clocks(at)))
         self.take("time", self.dates())
         if not self._has_clock("time"):
-            self.take("clock", self.named("clock", sample.holds_clocks) or self.free(sample.holds_clocks))
+            clocks = self.named("clock", sample.holds_clocks) or self.free(sample.holds_clocks)
+            self.take("clock", sorted(clocks, key=lambda at: headers.is_another_date(names[at])))
 
     def dates(self) -> list[int]:
         """The likeliest to be the trade's first."""

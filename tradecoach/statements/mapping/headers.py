@@ -31,16 +31,16 @@ _NUMBER_ROLES = {
     r"|taux de change|\bcambio\b)",
     "limit": r"\blimit\b",
     "planned": _NOT_EXECUTED,
-    "other": r"\b(id|ref|reference|uid|code|cusip|wkn|sedol|bps|format"
+    "other": r"\b(id|ref|reference|uid|code|cusip|wkn|sedol|bps|timestamp|row|nro|seq|index|format"
     r"|stop|target|sl|tp|remaining|leaves|unfilled|to fill"
     r"|leverage|mfe|mae|high|low|duration|dividend\w*|margin|current|basis|accrued|multiplier|strike|cumulative|cum)\b"
     r"|^(order|trade|account|ticket|position|transaction|deal)?( ?(no|nr|number|nummer))?$|\w{4}(nummer|numero)",
     "balance": r"balance(?! change)|saldo|solde|kontostand|余额",
-    "pnl": r"\bp ?[nl]? ?l\b|profit|\bgains?\b|reali[sz]ed|gewinn|\bresult|tulos",
+    "pnl": r"\bp ?[nl]? ?l\b|profit|\bgains?\b|^rpl|reali[sz]ed|gewinn|\bresult|\btulos",
     "swap": r"\bswaps?\b|rollover|overnight|financing|rebate",
     "cost": r"^(?!.*\b(incl\w*|inclusive|excl\w*|with|after|before|net of|rate)\b).*(\bcomm\b|commis|fees?\b"
-    r"|\bcosts\b|\bcharges?\b|\btax(es)?\b|stamp|levy|gebuhr|kosten|provision|entgelt|steuer|spesen|frais|courtage"
-    r"|comisi|comiss|costes|gastos|impuesto|belasting|spese|costi\b|tasse|impost[ae]|avgift|kurtasje|kulut"
+    r"|\bcosts\b|\bcharges?\b|\btax(es)?\b|\bstamp|levy|gebuhr|kosten|provision|entgelt|steuer|spesen|frais|courtage"
+    r"|\bcomis|costes|gastos|impuesto|belasting|spese|costi\b|tasse|impost[ae]|avgift|kurtasje|kulut"
     r"|palkkio|prowizj|oplat|poplat|komisyon|corretagem|комисси|手续费|手数料|佣金|印花税|过户费|transaction and or)",
     "exit_price": rf"^exit$|{_EXIT}.*({_PRICE}|rate|level)|({_PRICE}).*{_EXIT}",
     "price": rf"{_PRICE}|^entry$|{_ENTRY} (rate|level)|^rate$|\bper\b|unit cost|^(amount|cost|value) (share|unit)$",
@@ -49,7 +49,7 @@ _NUMBER_ROLES = {
     r"|\bsize\b|^sz$|volume|anzahl|stuck|menge|nominal|^nombre|cantidad|titulos|^numero|aantal|\bantal"
     r"|^maara|^filled$|^executed$|ilosc|liczba|mnozstvi|pocet|\badet|miktar|\bqte\b|количество|数量|株数)",
     "amount": r"amount|\bamt\b|total|\bnet\b|gross|proceeds|value|^cost$|notional|^ntl$|consideration|betrag"
-    r"|wert\b|summ[ae]|gesamt|montant|valeur|import[eo]|\bvalore?\b|bedrag|waarde|totaal|belop|arvo$|mutatie"
+    r"|wert\b|summ[ae]|gesamt|montant|\bmonto\b|valeur|import[eo]|\bvalore?\b|bedrag|waarde|totaal|belop|arvo$|mutatie"
     r"|^change$|variacion|mudanca|anderung|mouvement|variazione|cash flow|^funds$|umsatz|controvalore|wartosc"
     r"|kwota|castka|objem|tutar|сумма|金额|金額|成交额",
 }
@@ -70,7 +70,7 @@ _TEXT = {
         r"isin",
         r"^(base )?(asset|crypto\w*|token)$|^produ[ckt]\w{1,3}$|prodotto|wertpapier$|^titre$|^titolo$|^valeur$"
         r"|vardepapper|^(security|investment|fund|share|stock|asset|instrument|product|holding) ?name|^fonds|^fund$"
-        r"|arvopaperi|^investment$|verdipapir|vaerdipapir|^papier|^walor$|^ativo$|^activo$|^scrip name|^valor$",
+        r"|arvopaperi|^investments?$|^futures$|verdipapir|vaerdipapir|^papier|^walor$|^ativo$|^activo$|^scrip |^valor$",
         r"^(name|naam|nom|nombre|nome|nazwa|nazev|namn|navn|bezeichnung|title|company( name)?)$",
     ),
     "side": (
@@ -113,7 +113,7 @@ _CURRENCY = re.compile(
 )
 _ANOTHER_DATE = re.compile(
     r"settle|^s d$|valu|valor|valeur|plac(ed|ing)|best|created|updated|expir|dividend|maksu|payment|record"
-    r"|buchung|bokf|bogf|\bpost|li[kq]u?[iv]"
+    r"|erstellt|buchung|bokf|bogf|\bpost|li[kq]u?[iv]"
 )
 _TOTAL_COST = re.compile(
     r"\bbasis\b|^(total |acquisition |adj |adjusted )?cost( [a-z]{3})?$|^(buy|purchase) (value|amount|cost)"
@@ -155,7 +155,7 @@ def rank(field: str, header: str) -> int | None:
     if (name := column_name(header)) in names and not (field == "amount" and role(header) == "quantity"):
         return names.index(name)
     if field in _NUMBER_ROLES:
-        is_executed = field in ("quantity", "price") and re.search(r"fill|execut|traded|\bavg\b", words)
+        is_executed = field in ("quantity", "price") and re.search(r"fill|execut|ausgefuhrt|traded|\bavg\b", words)
         return None if role(header) != field else 0 if is_executed else LOOSE
     return next((LOOSE + at for at, pattern in enumerate(_TEXT.get(field, ())) if re.search(pattern, words)), None)
 
@@ -224,6 +224,10 @@ def taxes_gains(header: str) -> bool | None:
 def is_another_date(header: str) -> bool:
     """Such as the day of settlement."""
     return bool(_ANOTHER_DATE.search(plain_words(header)))
+
+
+def is_settlement(header: str) -> bool:
+    return bool(re.search("settle|^s d$|value date", plain_words(header)))
 
 
 def is_day_first(header: str) -> bool:

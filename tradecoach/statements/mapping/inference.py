@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from tradecoach.ledger.activity import BUY, SELL
-from tradecoach.ledger.cash import CashKind
 from tradecoach.ledger.money import CENT, ZERO
 
 from ..files.table import Line, column_name
@@ -14,12 +13,12 @@ from ..model import ColumnMap
 from ..sheet import Sheet
 from ..values import currency_marks
 from ..values.sides import SIDES
-from . import amounts, costs, currencies, headers, netting, rows, search, swaps, unknown_words
+from . import amounts, coins, costs, currencies, dates, headers, netting, rows, search, signs, swaps, unknown_words
 from .guess import Guess
 from .reading import Reading
 from .sample import Sample
-from .search import Column, Fit, Trades, is_enough
-from .words import SKIP, cash_kind_in, initials
+from .search import Column, Fit, Trades
+from .words import SKIP, initials
 
 _MAX_SEARCHED, _MAX_CANDIDATES = 40, 8
 # The roles of other headers that a field can hide under: an Amount is often a quantity.
@@ -63,7 +62,8 @@ class Inference:
         fit = self._search()
         if self.is_open:
             self._complete(fit)
-        self._read_signs(fit, everything)
+        others = (cells for cells, side in self._read(everything, self.mapping) if side == SKIP)
+        signs.settle(self.reading, self.sample, fit, self.sides, others)
         if not fit and "amount" in self.columns:
             netting.by_balance(self.guess, self.reading, "amount")
         self._find_taxes()
@@ -121,7 +121,7 @@ class Inference:
 
     def _candidates(self, name: str) -> list[Column]:
         sample = self.sample
-        if name == "amount" and "debit" in self.columns:
+        if {"amount": "debit", "price": "sale_price"}.get(name) in self.columns:
             return [Column(None, [sample.number(cells[name]) for cells in self.rows], 0, netness=1)]
         ranks = {self.columns[name]: 0} if name in self.columns else {}
         if self.is_open and not ranks:
@@ -228,6 +228,12 @@ class Inference:
             guess.take(name, entries or named)
         if not any(cells["quantity"] for cells in self.rows):
             guess.take("quantity", guess.free(lambda at: column_name(sample.names[at]) == "amount"))
+            guess.take(
+                "quantity",
+                guess.named("amount", lambda at: sample.holds(at, coins.coin_in))[:1]
+                if "exit_price" in self.columns
+                else [],
+            )
         if "debit" not in self.columns:
             guess.take("amount", guess.named("amount", sample.holds_numbers))
         if (
@@ -255,8 +261,8 @@ class Inference:
             "pnl",
             guess.named("pnl", lambda at: self.sample.holds_numbers(at) and headers.role(guess.names[at]) == "pnl"),
         )
-        if "time" in columns and headers.is_day_first(guess.names[columns["time"]]):
-            self.mapping["date_order"] = self.mapping["date_order"] or "dmy"
+        if "time" in columns:
+            self.mapping["date_order"] = self.mapping["date_order"] or dates.likely_order(guess)
         is_headed = "price" in columns and currency_marks.in_header(guess.names[columns["price"]], "USD")
         if is_headed and "currency" not in self.given["columns"]:
             columns.pop("currency", None)
@@ -282,35 +288,3 @@ class Inference:
         is_whole = "exit_price" in self.columns  # its costs are those of its exit
         sides = [SELL] * len(self.sides) if is_whole else self.sides
         self.reading.taxes_on_gains = costs.taxes_on_gains(self.guess, self.reading.signs, sides, values)
-
-    def _shows_cash(self, fit: Fit | None, lines: Sequence[Line]) -> bool:
-        """Whether what was paid is negative. Costs show that, and so do deposits and dividends."""
-        if "debit" in self.columns or (fit and (fit.net or fit.hides_fees)):
-            return True
-        received = (CashKind.DIVIDEND, CashKind.INTEREST, CashKind.DEPOSIT)
-        others = [cells for cells, side in self._read(lines, self.mapping) if side == SKIP]
-        figures = [self.sample.number(one["amount"]) for one in others if cash_kind_in(rows.label(one)) in received]
-        return 2 * sum(figure > 0 for figure in figures if figure) > len(figures)
-
-    def _read_signs(self, fit: Fit | None, everything: Sequence[Line]) -> None:
-        columns, reading = self.columns, self.reading
-        signed = [
-            name for name in ("quantity", "amount") if name in columns and self.sample.sheet.negative[columns[name]]
-        ]
-        signed += ["amount"] if "debit" in columns else []
-        reading.is_cash = "amount" in signed and self._shows_cash(fit, everything)
-        if "quantity" in signed or (signed and not any(self.sides)):
-            reading.sign_of_side = signed[0]
-        if {"pnl", "exit_price"} <= set(columns) and "quantity" not in signed and "side" not in columns:
-            reading.sign_of_side = "" if headers.lists_purchases(self.sample.sheet, self.mapping) else "pnl"
-        if "amount" in signed and fit:
-            rows_of = zip(fit.amount.figures, self.sides, strict=True)
-            pairs = [(1 if figure > 0 else -1, side) for figure, side in rows_of if figure and side]
-            for sign in (1, -1):
-                following = [(one, side) for one, side in pairs if one == sign * side]
-                if (
-                    {side for _, side in following} == {side for _, side in pairs}
-                    and following
-                    and is_enough(len(following), len(pairs))
-                ):
-                    reading.sign_of_purchase = sign

@@ -1,7 +1,6 @@
 """The money on a mapped row: its costs, its currencies, and a price that only its amount gives."""
 
 from collections import defaultdict
-from contextlib import suppress
 from decimal import Decimal
 
 from tradecoach.ledger.activity import SELL, Activity
@@ -23,31 +22,36 @@ from .reading import Reading
 from .words import is_funding
 
 
+def _is_third_coin(named: str, fill: Activity) -> bool:
+    held = fill.instrument
+    return (
+        held.asset is Asset.CRYPTO
+        and is_coin(named)
+        and held.currency != named != held.symbol.removesuffix(held.currency)
+    )
+
+
 class Money:
     def __init__(self, sheet: Sheet, reading: Reading, collector: Collector) -> None:
         self._reading, self._collector, self._places = reading, collector, reading.mapping["columns"]
         self._usual = collector.symbols.currency("")
         self._headed = [currency_marks.in_header(name, self._usual) or coins.in_header(name) for name in sheet.names]
+        at = self._places.get("amount", self._places.get("debit"))
+        self._amounts_in = "" if at is None else self._headed[at]
         self.in_other_coins: list[tuple[Activity, str, Decimal]] = []  # fees that their own row gives no price for
 
     def figure(self, cell: str) -> Decimal | None:
         """For a cell that a row can do without."""
-        with suppress(RowError):
+        try:
             return self._collector.numbers.read(cell, "amount")
-        return None
+        except RowError:
+            return None
 
     def paid_in(self, cells: dict[str, str]) -> str:
         """The amount's currency, if the table names it."""
-        at = self._places.get("amount", self._places.get("debit"))
-        headed = "" if at is None else self._headed[at]
-        usual = cells["currency"].upper() or self._usual
-        return (
-            cells["amount_currency"].upper()
-            or currency_marks.in_cell(
-                cells["amount"] if "amount" in self._places else cells["debit"] + cells["credit"], usual
-            )
-            or headed
-        )
+        cell = cells["debit"] + cells["credit"] or cells["amount"]
+        named = currency_marks.in_cell(cell, cells["currency"].upper() or self._usual)
+        return cells["amount_currency"].upper() or named or self._amounts_in
 
     def _costs(self, line: Line) -> list[tuple[int, str, Decimal]]:
         """Each with its column and its cell."""
@@ -137,20 +141,8 @@ class Money:
         for at, cell, cost in self._costs(line):
             collector.states_costs = True
             if cost:
-                held = fill.instrument
-                named = self._currency_of(at, cell, cells, held.currency) or cells["amount_currency"].upper()
-                if (
-                    not named
-                    and fill.rate
-                    and stated
-                    and abs(fill.side * (abs(stated) - abs(fill.value)) - cost * fill.rate) <= CENT
-                ):
-                    named = priced_in  # it was converted with the price
-                if (
-                    held.asset is Asset.CRYPTO
-                    and is_coin(named)
-                    and named not in (held.currency, held.symbol.removesuffix(held.currency))
-                ):
+                named = self._charged_in(fill, at, cell, cells) or self._seems_charged_in(fill, cost, stated, priced_in)
+                if _is_third_coin(named, fill):
                     self.in_other_coins.append((fill, named, cost))
                     continue
                 cost *= amounts.cost_rate(named, fill, priced_in)
@@ -175,6 +167,24 @@ class Money:
             collector.notice("The table has no prices, so each is its row's amount over its quantity.")
         elif stated and fill.quantity and (not paid_in or amounts.same_money(paid_in, fill.instrument.currency)):
             amounts.hold_against(fill, stated, collector, is_net=reading.is_net, hides_fees=reading.hides_fees)
+
+    def _charged_in(self, fill: Activity, at: int, cell: str, cells: dict[str, str]) -> str:
+        return self._currency_of(at, cell, cells, fill.instrument.currency) or cells["amount_currency"].upper()
+
+    def _seems_charged_in(self, fill: Activity, cost: Decimal, stated: Decimal | None, priced_in: str) -> str:
+        """For a cost that names no currency. Empty for the fill's own."""
+        held = fill.instrument
+        if not (fill.rate or held.asset is Asset.CRYPTO) or not fill.value:
+            return ""
+        paid = fill.side * (abs(stated) - abs(fill.value)) if stated else ZERO
+        if fill.rate:
+            return priced_in if abs(paid - cost * fill.rate) <= CENT else ""
+        if abs(paid - cost) > abs(cost) / 10 and coins.is_fee_in_coin(cost, fill.quantity, fill.value):
+            self._collector.notice(
+                "Fees that name no currency were read as paid in the coin where their size shows it."
+            )
+            return held.symbol.removesuffix(held.currency)
+        return ""
 
     def find_rate(self, cells: dict[str, str]) -> None:
         """For a trade in another currency than the account's. Its costs are taken to be in the account's."""

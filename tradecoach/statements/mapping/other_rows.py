@@ -16,7 +16,7 @@ from ..model import RowError, quoted
 from ..values.cash_words import cash_kind, transfer_kind
 from ..values.sentences import option_in, trade_in
 from ..values.sides import plain_words, side_in
-from . import rows
+from . import events, rows
 from .words import cash_kind_in, moves_units, reorganizes
 
 _PAID = (CashKind.FEE, CashKind.WITHHOLDING)
@@ -36,6 +36,7 @@ class OtherRows:
         self._collector, self._is_signed = collector, is_signed
         self._dividends: list[Mapping[str, str]] = []  # those with a quantity
         self._moved: set[str] = set()  # symbols
+        self._changes: list[events.Change] = []
         self._costs: list[_Cost] = []
         self._fills: dict[tuple[str, str], list[Activity]] = defaultdict(list)
 
@@ -46,14 +47,20 @@ class OtherRows:
         changes = reorganizes(label) or (has_units and not kind and (is_option or reorganizes(cells["description"])))
         is_exchange = has_units and kind is CashKind.FUNDING and plain_words(label) == "swap" and cells["price"]
         if (changes or is_exchange) and cells["symbol"] and (has_units or not amount):
-            raise RowError(f"{quoted(label)} changes a position, and the table does not say how. Enter it by hand.")
+            self._changes.append(events.Change(line, cells))
+            return
         if has_units:
             if kind is CashKind.DIVIDEND:
                 self._dividends.append(cells)
             if moves_units(label) or not (kind or amount):
                 self.leave_out(line, cells["symbol"], f"{quoted(label)} moves units without a trade.")
                 return
-        elif (sentence := trade_in(cells["description"])) and sentence.price and side_in(sentence.verb) and not kind:
+        elif (
+            (sentence := trade_in(cells["description"]))
+            and sentence.price
+            and not kind
+            and (amount or side_in(sentence.verb))
+        ):
             raise RowError(f"{quoted(cells['description'])} may be a trade or a corporate action. Enter it by hand.")
         if amount and not self._is_signed and (kind in _PAID or "withdraw" in label.lower()):
             amount = -amount
@@ -103,6 +110,7 @@ class OtherRows:
 
     def finish(self) -> None:
         """A fee of a trade's order, or of its symbol and minute, is one of its costs."""
+        events.read(self._changes, self._collector)
         self._find_reinvested()
         self._close_what_was_moved()
         for line, cells, amount, currency in self._costs:

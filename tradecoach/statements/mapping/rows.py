@@ -10,7 +10,7 @@ from tradecoach.ledger.currencies import NATIONAL
 from tradecoach.ledger.money import ZERO
 
 from ..files.table import Line
-from ..model import ColumnMap, RowError
+from ..model import ColumnMap, RowError, quoted
 from ..sheet import Sheet
 from ..values.numbers import Numbers
 from ..values.pair_names import QUOTES, STABLECOINS
@@ -23,6 +23,7 @@ from .words import FIELDS, SKIP, is_funding, meaning
 
 _BLANK = dict.fromkeys(FIELDS, "")
 _NONE = frozenset({"n/a", "N/A", "-", "--"})
+_TERMS = re.compile(r"\s(?:[\d.,]+ ?@|\S*\d{5}).*")  # a quantity at a price, or a reference
 _MARKS = (Numbers(tuple, default="point"), Numbers(tuple, default="comma"))
 _QUOTE_FIRST = re.compile(rf"({'|'.join(QUOTES)})-(?!PERP|SWAP)([A-Z]{{2,10}})")
 
@@ -62,6 +63,8 @@ class Picker:
             if row[at]:
                 cells["quantity"], cells["coin"] = row[at], "" if cells["symbol"] else cells["coin"] or coin
                 break
+        if cells["sale_price"] and self._numbers.read(cells["sale_price"], "price"):
+            cells["price"] = cells["sale_price"]
         if cells["debit"] or cells["credit"]:
             paid, got = (self._numbers.read(cells[field], field) or ZERO for field in ("debit", "credit"))
             cells["amount"] = written(abs(got) - abs(paid))
@@ -94,8 +97,10 @@ def complete(cells: dict[str, str], mapping: ColumnMap, numbers: Numbers) -> str
         side = {"selltoclose": "buy", "buytoclose": "sell"}.get(side, side)  # Close Long, of a whole trade
     if "sold" in mapping["columns"]:
         side = _bought_or_sold(cells, numbers) or side
-    if not (cells["quantity"] and cells["price"] and side) and (sentence := sentence_of(cells["description"])):
+    if not (cells["quantity"] and cells["price"] and side) and (sentence := _sentence(cells, mapping)):
         _take(sentence, cells, numbers)
+        if side and not meaning("side", sentence.verb).startswith(side[:3]) and meaning("side", sentence.verb):
+            raise RowError(f"The side is {quoted(label(cells))}, but the description says {quoted(sentence.verb)}.")
         side = side or ("" if cells["side"] and "price" in mapping["columns"] else meaning("side", sentence.verb))
     if cells["description"] and not option_in(cells["symbol"]):
         option = option_in(cells["description"])
@@ -111,6 +116,13 @@ def complete(cells: dict[str, str], mapping: ColumnMap, numbers: Numbers) -> str
     return side
 
 
+def _sentence(cells: Mapping[str, str], mapping: ColumnMap) -> Sentence | None:
+    """Its verb can be in the column of sides."""
+    if "quantity" not in mapping["columns"] and "@" in cells["description"] and cells["side"]:
+        return sentence_of(cells["description"]) or sentence_of(f"{cells['side']} {cells['description']}")
+    return sentence_of(cells["description"])
+
+
 def _coin(cells: dict[str, str]) -> str:
     cells["coin"] = cells["coin"].upper() or coins.coin_in(cells["quantity"])
     return "" if cells["coin"] in NATIONAL else cells["coin"]
@@ -120,7 +132,7 @@ def _name(cells: Mapping[str, str], mapping: ColumnMap) -> str:
     """The description, in a table that names what was traded nowhere else. It must not vary with the trade."""
     if not cells["quantity"] or not {"symbol", "isin", "coin"}.isdisjoint(mapping["columns"]):
         return ""
-    name = re.sub(r"\s[\d.,]+ ?@.*", "", cells["description"])
+    name = _TERMS.sub("", cells["description"])
     varies = side_in(name) or not {cells["quantity"].lstrip("-"), cells["price"]}.isdisjoint(name.split())
     return "" if varies else name
 
@@ -154,9 +166,12 @@ def _take(sentence: Sentence, cells: dict[str, str], numbers: Numbers) -> None:
     if not (cells["symbol"] or cells["isin"]):
         ticker = re.search(r"\(([A-Z][A-Z0-9.]{0,11})\)$", sentence.name)
         ticker = ticker or (None if sentence.name else re.fullmatch(r"\w+ [+-]?([A-Z][A-Z.]{0,5})", sentence.verb))
-        cells["symbol"] = (
-            ticker[1] if ticker and not meaning("side", ticker[1]) else option_in(sentence.name) or sentence.name
-        )
+        if ticker and not meaning("side", ticker[1]):
+            cells["symbol"] = ticker[1]
+        elif not _TERMS.search(sentence.name) or isin_in(sentence.name):
+            cells["symbol"] = option_in(sentence.name) or sentence.name
+        else:
+            cells["symbol"] = option_in(sentence.name)
 
 
 def _bought_or_sold(cells: dict[str, str], numbers: Numbers) -> str:

@@ -38,6 +38,7 @@ class Gap(NamedTuple):
     loose: Decimal  # and a broker's margin on an exchange rate
     could_be_fees: bool
     is_converted: bool
+    size: Decimal
 
 
 class Costs(NamedTuple):
@@ -79,6 +80,7 @@ class Fit:
             *of_amount,
             self.agreed,
             self.rate is None,
+            sum(gap.size == ONE for gap in self.gaps),
             -self.quantity.rank - self.price.rank,
             -self.amount.rank,
         )
@@ -149,7 +151,7 @@ def _gaps(fit: Fit, trades: Trades) -> Iterator[Gap]:
             tight = amounts.slack(quantity, price, stated, size * turned)
             loose = tight if turned == ONE else tight + amounts.RATE_MARGIN * value
             paid = side * (abs(stated) - value)
-            yield Gap(row, paid, tight, loose, amounts.could_be_fees(paid, value), turned != ONE)
+            yield Gap(row, paid, tight, loose, amounts.could_be_fees(paid, value), turned != ONE, size)
 
 
 def _with_costs(fit: Fit, trades: Trades) -> Fit:
@@ -179,7 +181,8 @@ def _with_costs(fit: Fit, trades: Trades) -> Fit:
         fit.agreed += min(with_costs, without) <= gap.loose
         fit.net += with_costs < without and with_costs <= gap.tight
         fit.gross += without < with_costs and without <= gap.tight
-    if not fit.proves and not any(cost for _, cost in rows):
+    is_named = max(fit.quantity.rank, fit.price.rank) < UNNAMED  # so loose a match proves no other columns
+    if is_named and not fit.proves and not any(cost for _, cost in rows):
         fit.hides_fees, fit.agreed = True, sum(gap.could_be_fees or abs(gap.paid) <= gap.loose for gap in fit.gaps)
     return fit
 

@@ -1,5 +1,6 @@
 """Further tables under the first, each with a header of its own. Their rows do not fit the first one's columns."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from ..collector import Collector
@@ -8,12 +9,13 @@ from ..model import quoted
 from ..sheet import Sheet
 from . import headers
 
+_HAS_FIGURE = re.compile(r"^\d|\d$", re.MULTILINE)
 _TELLING = ("quantity", "price", "amount", "symbol", "side", "pnl", "balance")
 
 
 def _fields_headed(line: Line) -> set[str]:
     """Empty unless the line is a header."""
-    if any(cell[:1].isdigit() or cell[-1:].isdigit() for cell in line.cells) or len(filled := line.filled) < 3:
+    if _HAS_FIGURE.search("\n".join(line.cells)) or len(filled := line.filled) < 3:
         return set()
     found = {field for cell in filled[:80] for field in _TELLING if headers.rank(field, cell) is not None}
     has_date = any(word in cell.lower() for cell in filled for word in ("date", "time", "datum", "fecha"))

@@ -120,9 +120,9 @@ def check(fill: Activity, cells: dict[str, str], collector: Collector, *, in_con
 def _costs_a_multiple(fill: Activity, cells: dict[str, str], collector: Collector) -> bool:
     """Whether the row's amount is a whole number of times its quantity and price."""
     amount = None if cells["exit_price"] or cells["rate"] else collector.numbers.read(cells["amount"], "amount")
-    if not (amount and fill.value):
-        return False
     value = abs(fill.value)
+    if not (amount and value) or value / 2 < abs(amount) < 2 * value:
+        return False
     cost = total(abs(collector.numbers.read(cells[field], field) or ZERO) for field in ("commission", "fees"))
     grosses = [abs(amount) + sign * cost for sign in (-1, 0, 1)]
     multiples = [times for gross in grosses if abs(gross - (times := round(gross / value)) * value) <= CENT]

@@ -41,6 +41,7 @@ FIELDS = {
         "fillprice filledprice executionprice execprice avgfillprice avgprice averageprice tradeprice price "
         "pricepershare unitprice shareprice entryprice openprice",
     ),
+    "sale_price": Field("Price of a sale, if sales have their own column"),
     "commission": Field("Commission", "commission commissions comm brokerage"),
     "fees": Field("Other fees", "fees fee feescomm commfee commissionsfees"),
     "amount": Field("Cash amount", "netamount netproceeds fillamount amount total totalamount net"),
@@ -136,14 +137,15 @@ _REORGANIZES = re.compile(
 )
 _EXPIRES = re.compile(r"\bexpir(y|ed|ation)\b|^o?exp$")
 _EXECUTED = re.compile(
-    r"(fully)?(filled|executed|completed?|done|closed|settled|traded|success(ful)?|confirmed|ok|posted|booked"
+    r"(fully)?(filled|executed|completed?|done|opened|closed|settled|traded|success(ful)?|confirmed|ok|posted|booked"
     r"|finished|succeeded|dealt?|fulfilled|processed|cleared|matched|ausgefuhrt|abgeschlossen|abgerechnet|gebucht"
     r"|executee?|ejecutad[ao]|executad[ao]|uitgevoerd|voltooid|eseguito|wykonan[ae]|zrealizowan[ae]|已成交|全部成交)"
 )
 _NOT_EXECUTED = re.compile(
     r"cancell?ed|rejected|expired|working|pending|failed|replaced|returned|refunded|declined|voided|storniert|abgelehnt|annulee?|cancelad[ao]"
-    r"|geannuleerd|annullato|revocato"
+    r"|gestrichen|abgelaufen|geannuleerd|annullato|revocato"
 )
+_PAIRS = (("a", "v"), ("c", "v"), ("k", "v"), ("k", "s"), ("bid", "ask"))
 _WEIGHTY = re.compile(r"status|filled|strike|expir|putcall|callput|avgprice|comm(?!ent)|fee|transcode|swap|exit|^date$")
 # Charges that brokers list in a column each.
 _CHARGE = re.compile(
@@ -164,6 +166,8 @@ def meaning(field: str, word: str) -> str:
     if field == "status":
         name = words.replace(" ", "")
         return "count" if _EXECUTED.fullmatch(name) else SKIP if _NOT_EXECUTED.fullmatch(name) else ""
+    if re.match(r"cash (in|out)\b", words):  # Cash Out For Buy
+        return SKIP
     if "reinvest" in words and not side_in(word):  # the dividend, or the purchase that it paid for?
         return ""
     if len(parts := words.split()) > 3 and (side := side_in(" ".join(parts[:2]))) and side_in(" ".join(parts[:4])):
@@ -178,7 +182,7 @@ def meaning(field: str, word: str) -> str:
 def initials(words: Iterable[str]) -> dict[str, str]:
     """The meanings of a column of letters such as A and V, for acquisto and vendita. Alone, an A could be anything."""
     letters = {word.casefold() for word in words} - {"-"}
-    pairs = (pair for pair in ("av", "cv", "kv", "ks") if letters == set(pair) or letters == {"k"})
+    pairs = (pair for pair in _PAIRS if letters == set(pair) or letters == {pair[0]} <= {"k", "bid"})
     return next(({pair[0]: "buy", pair[1]: "sell"} for pair in pairs), {})
 
 

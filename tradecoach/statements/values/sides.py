@@ -17,14 +17,15 @@ SIDES = {
 }
 
 _BUY = re.compile(
-    r"\b(buy|bot|bought|purchased?|(wertpapier|an)?kauf(en)?|sparplan|savings plan|achat|acheter|souscription|comprar?"
-    r"|suscripcion|(aan)?koop|gekocht|acquisto|sottoscrizione|kop|kopt|kjop|kjopt|kob|kobt|osto|kupno|zakup|nakup"
+    r"\b(buy|bot|bght|bought|purchased?|(wertpapier|an)?kauf(en)?|sparplan|savings plan|achat|acheter|souscription"
+    r"|comprar?|suscripcion|(aan)?koop|gekocht|acquisto|sottoscrizione|kop|kopt|kjop|kjopt|kob|kobt|osto|kupno|zakup|nakup"
     r"|alis|vetel|cumparare|покупка)\b|买|買"
 )
 _SELL = re.compile(
     r"\b(sell|sld|sold|sale|(wertpapier)?verkauf(en)?|vente|vendre|rachat|venta|vend[ae]r?|verkoop|verkocht|vendita"
     r"|salj|salt|salg|solgt|myynti|sprzedaz|prodej|predaj|satis|eladas|vanzare|продажа)\b|卖|賣|売"
 )
+_ORDER_TYPES = ("market", "limit", "stop", "order")
 _TAKEN_BACK = re.compile(r"cancel|revers|storn|annul|anula|correct|reject|fail")
 
 
@@ -63,6 +64,8 @@ def side_in(phrase: str) -> tuple[int, str] | None:
             return None
         implied = OPEN if sells and "short" in said else CLOSE if buys and "cover" in said else ""
         return BUY if buys else SELL, effect or implied
+    if (bare := "".join(word for word in said if word not in _ORDER_TYPES)) in ("long", "short", "cover"):
+        return SIDES[bare]
     held = [BUY if word == "long" else SELL for word in said if word in ("long", "short")]
     if len(said) == len(held) == 2 and held[0] != held[1] and ">" in phrase:  # Long > Short
         return held[1], ""

@@ -1,0 +1,44 @@
+"""What the minus signs of a table's quantities and amounts mean."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from tradecoach.ledger.cash import CashKind
+
+from . import headers, rows
+from .reading import Reading
+from .sample import Sample
+from .search import Figures, Fit, is_enough
+from .words import cash_kind_in
+
+_RECEIVED = (CashKind.DIVIDEND, CashKind.INTEREST, CashKind.DEPOSIT)
+
+
+def settle(
+    reading: Reading, sample: Sample, fit: Fit | None, sides: Sequence[int], others: Iterable[Mapping[str, str]]
+) -> None:
+    """`sides` are those that the words of the sample's trades give, and `others` are its other rows."""
+    columns, sheet = reading.mapping["columns"], sample.sheet
+    signed = [name for name in ("quantity", "amount") if name in columns and sheet.negative[columns[name]]]
+    signed += ["amount"] if "debit" in columns else []
+    if "quantity" in signed or (signed and not any(sides)):
+        reading.sign_of_side = signed[0]
+    if {"pnl", "exit_price"} <= set(columns) and "quantity" not in signed and "side" not in columns:
+        reading.sign_of_side = "" if headers.lists_purchases(sheet, reading.mapping) else "pnl"
+    if "amount" in signed:
+        costs_show_it = bool(fit and (fit.net or fit.hides_fees))
+        reading.is_cash = "debit" in columns or costs_show_it or _income_is_positive(others, sample)
+        reading.sign_of_purchase = _sign_of_purchase(fit.amount.figures, sides) if fit else 0
+
+
+def _income_is_positive(others: Iterable[Mapping[str, str]], sample: Sample) -> bool:
+    figures = [sample.number(cells["amount"]) for cells in others if cash_kind_in(rows.label(cells)) in _RECEIVED]
+    return 2 * sum(figure > 0 for figure in figures if figure) > len(figures)
+
+
+def _sign_of_purchase(amounts: Figures, sides: Sequence[int]) -> int:
+    pairs = [(1 if figure > 0 else -1, side) for figure, side in zip(amounts, sides, strict=True) if figure and side]
+    for sign in (1, -1):
+        following = [side for one, side in pairs if one == sign * side]
+        if following and set(following) == {side for _, side in pairs} and is_enough(len(following), len(pairs)):
+            return sign
+    return 0
