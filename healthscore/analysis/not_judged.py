@@ -71,7 +71,7 @@ def _pine(pine: Pine) -> Gaps:
 def _mql(mql: Mql) -> Gaps:
     yield _OTHER_FILES, mql.outside_code
     yield "A custom indicator's own code was not read. If it repaints, so does this.", _offsets(mql.calls("iCustom"))
-    yield "Macros with arguments were not expanded.", [at for at, _ in mql.parsed.directives.get("macro", ())]
+    yield "This macro could not be expanded.", [at for at, _ in mql.parsed.directives.get("macro", ())]
     yield (
         "It is not clear whether this array starts at the newest or the oldest bar, so its indexes were not judged.",
         [

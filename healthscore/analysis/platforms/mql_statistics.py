@@ -9,12 +9,30 @@ from .mql_buffers import BarLoop, bar_loops
 
 
 def chart_statistics(mql: Mql) -> Iterator[Node]:
-    """A level that is only drawn across the chart is none: the bar's own price must enter the value too."""
+    """A flat level that is drawn across the chart is none: the value must also differ from bar to bar."""
+
+    def is_a_series(node: Node) -> bool:
+        return node.kind == "index" and mql.origin(node.kids[0]) in mql.buffers
+
     for bars in bar_loops(mql):
-        for write in bars.writes[:32]:
-            made_of = mql.reach([write], stop=lambda node: node.kind in ("index", "function", "guard"))
-            if any(_reads_its_own_bar(mql, node, bars) for node in made_of):
-                yield from (node for node in made_of if _is_the_extreme(mql, node) or _sums(mql, node, bars))
+        for write in [write for write in bars.writes[:32] if write.kind == "assign"]:
+            made_of = mql.reach(
+                [write.kids[1]], stop=lambda node: node.kind in ("function", "guard") or is_a_series(node)
+            )
+            is_priced = any(_reads_its_own_bar(mql, node, bars) for node in made_of)
+            if is_priced:
+                yield from (node for node in made_of if _is_the_extreme(mql, node) or _is_the_newest(mql, node, bars))
+            if is_priced or any(mql.key(node) == bars.counter and bars.loop.kids[3].holds(node) for node in made_of):
+                yield from (node for node in made_of if _sums(mql, node, bars))
+
+
+def _is_the_newest(mql: Mql, node: Node, bars: BarLoop) -> bool:
+    """Matches a `Close[0]` that every round of the loop reads."""
+    read = mql.reads.get(node)
+    if read is None or not read.moves or mql.origin(node.kids[0]) in mql.copies:
+        return False
+    tests = [part for test, _ in mql.requirements(node) for part in test.walk()]
+    return read.shift == 0 and bars.loop.holds(node) and not any(mql.key(part) == bars.counter for part in tests)
 
 
 def _reads_its_own_bar(mql: Mql, node: Node, bars: BarLoop) -> bool:
@@ -38,9 +56,9 @@ def _sums(mql: Mql, node: Node, bars: BarLoop) -> bool:
     """Whether an earlier loop adds up prices as far as the newest bar. An average's seed stops short of it."""
     if node.kind != "assign" or node.text != "+=" or node.scope is not bars.loop.scope or node.end > bars.loop.order:
         return False
-    if len(list(mql.loops(node))) != 1 or any(
-        found.kind == "assign" and bars.loop.holds(found) for found in _changes(mql, node)
-    ):
+    target = node.kids[0]
+    total = mql.origin(target.kids[0] if target.kind == "index" else target)
+    if total is None or total in mql.buffers or any(map(bars.loop.holds, mql.assignments.get(total, [])[:32])):
         return False
     reads = [read for part in node.kids[1].walk() if (read := mql.reads.get(part)) and read.moves]
     return any(
@@ -48,8 +66,3 @@ def _sums(mql: Mql, node: Node, bars: BarLoop) -> bool:
         for read in reads
         for end in ends(mql, read.position)
     )
-
-
-def _changes(mql: Mql, assignment: Node) -> list[Node]:
-    key = mql.key(assignment.kids[0])
-    return mql.assignments.get(key, [])[:32] if key else []

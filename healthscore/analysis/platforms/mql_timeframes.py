@@ -217,7 +217,7 @@ class Timeframes:
         return [choice for option in self.mql.options(node) for choice in self._choices(option)[:24] or [option]]
 
     def _choices(self, option: Node) -> list[Node]:
-        """What a `switch` gives a local variable, or the elements of `int periods[] = {15, 60}`."""
+        """What a `switch` gives a variable, or the elements of `int periods[] = {15, 60}`."""
         mql = self.mql
         found = mql.definitions(option.kids[0] if option.kind == "index" else option)
         if not all(node.kind == "assign" and node.text == "=" for node in found):
@@ -226,9 +226,7 @@ class Timeframes:
             listed = [mql.resolve(item) for item in found[0].kids[1].kids[:24]] if len(found) == 1 else []
             return [] if any(item.text == "PERIOD_M1" or item.value == 1 for item in listed) else listed  # a menu
         values = [node.kids[1] for node in found if node.kids[1].text != "unset" and mql.live(node)]
-        return (
-            [choice for value in values[:8] for choice in mql.options(value)] if mql.key(option) in mql.locals else []
-        )
+        return [choice for value in values[:8] for choice in mql.options(value)]
 
     def _is_an_input(self, timeframe: Node) -> bool:
         parsed = self.mql.parsed

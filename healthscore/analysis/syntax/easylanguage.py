@@ -8,13 +8,14 @@ from .tokens import NUMBER, bracket_errors, merge_phrases, plain, tokenize, unma
 
 ORDERS = frozenset(["buy", "sell", "sellshort", "buytocover", "exitlong", "exitshort"])
 _TOKENS = re.compile(
-    r"\s*+(?:(?P<comment>//[^\n]*|\{[^}]*+\}?|(?i:#(?:end)?region)[^\n]*|(?i:#(?:begin\w*|end)\b))"
+    r"\s*+(?:(?P<comment>//[^\n]*|\{[^}]*+\}?|(?i:#(?:end)?region)[^\n]*|(?i:#(?:begin\w*|end|events|return)\b))"
     + r"|(?P<name>[^\W\d][\w.$#@]*)|" + NUMBER + r'|(?P<string>"[^"]*+"?|[“”][^“”"\n]*+[”"]?)'
     + r"|(?P<symbol>[-+*/<>]=|<>|[-+*/=<>:;,.()\[\]])|(?P<junk>\S)|\Z)"
 )  # fmt: skip
 _FILLER = frozenset(["a", "an", "at", "based", "by", "does", "from", "is", "of", "on", "place", "than", "the", "was"])
 _PHRASES = {
     "next bar": "next bar", "tomorrow": "next bar", "this bar": "this bar", "today": "this bar",
+    "yesterday": "last bar",
     "sell short": "sellshort", "buy to cover": "buytocover", "or higher": "or better", "or lower": "or better",
     "bars ago": "ago", "bar ago": "ago", "days ago": "ago", "day ago": "ago",
     **{f"{verb} {side}": "crosses" for verb in ("cross", "crosses") for side in ("above", "over", "below", "under")},
@@ -25,6 +26,7 @@ _DECLARATIONS = {
 }
 _STREAMS = frozenset(f"data{number}" for number in range(1, 100))
 _BAR_WORDS = frozenset(["open", "o", "high", "h", "low", "l", "close", "c", "volume", "v", "date", "d", "time", "t"])
+_BARS_AGO = {"next bar": -1, "this bar": 0, "last bar": 1}
 _ORDER_WORDS = ("contract", "contracts", "share", "shares", "total", "all")
 
 
@@ -63,12 +65,11 @@ def _with_offsets(tokens: list[Node]) -> list[Node]:
             negative = spelled[-2].text == "-" and spelled[-3].text in _BAR_WORDS
             spelled.insert(-2 if negative else -1, Node("symbol", "[", at))
             spelled.append(Node("symbol", "]", at))
-        elif token.text in ("next bar", "this bar") and spelled and spelled[-1].text in _BAR_WORDS:
-            if len(spelled) > 1 and spelled[-2].text in ORDERS:
+        elif token.text in _BARS_AGO and spelled and spelled[-1].text in _BAR_WORDS:
+            if len(spelled) > 1 and (spelled[-2].text in ORDERS or spelled[-2].text in _ORDER_WORDS):
                 spelled.append(token)
             else:
-                offset = constant(at, -1 if token.text == "next bar" else 0)
-                spelled += [Node("symbol", "[", at), offset, Node("symbol", "]", at)]
+                spelled += [Node("symbol", "[", at), constant(at, _BARS_AGO[token.text]), Node("symbol", "]", at)]
         elif token.text == ")" and [earlier.text for earlier in spelled[-3:-1]] == ["data", "("]:
             number = spelled[-1].value
             spelled[-3:] = [Node("name", f"data{number:g}" if isinstance(number, float) else "data1", spelled[-3].at)]
@@ -99,7 +100,7 @@ class _EasyLanguage(Parser):
         if word in ("begin", "if", "once", "for", "while", "repeat", "switch", "method", "try"):
             self.take()
             return [self.structure(word, at)]
-        if self.accept("using"):
+        if self.accept("using") or (word in ("external", "definedllfunc") and self.peek().text == ":"):
             self.resume()
             return []
         if self.accept("return", "throw"):

@@ -147,7 +147,7 @@ class Parser:
             word = self.token.text
             if word == "(" and node.kind in ("name", "member"):
                 node = Node("call", node.text, node.at, [node, *self.items(")")])
-            elif word == "(" and node.kind == "index" and node.kids[0].text.startswith("plot"):  # a displaced plot
+            elif word == "(" and node.kind == "index" and "plot" in node.kids[0].text:  # a displaced plot
                 node = Node("call", node.kids[0].text, node.at, [node, *self.items(")")])
             elif word == "[":
                 node = Node("index", "", node.at, [node, *(self.items("]") or [Node("other", "", node.at)])])
