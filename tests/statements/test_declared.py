@@ -270,6 +270,15 @@ def test_wealthsimples_date_can_be_a_timestamp():
     assert statement.fills[0].time == datetime(2025, 3, 4, 15, tzinfo=UTC)
 
 
+def test_a_bare_root_at_quantower_is_the_future():
+    statement = read(
+        b"Date/Time,Symbol,Side,Quantity,Price,Gross P/L,Fee,Net P/L\n"
+        b"2025-03-04 09:31:00,MES,Buy,1,5000,0,0.5,-0.5\n"
+        b"2025-03-04 09:40:00,MES,Sell,-1,5004,20,0.5,19.5\n"
+    )
+    assert realized(statement) == {"MES": "19.00"}
+
+
 def test_xtbs_older_csv_makes_its_net_profits():
     statement = read(
         b"Symbol;Position;Type;Lots;Open time;Open price;Close time;Close price;Profit;Net profit;Comment\n"

@@ -23,8 +23,8 @@ FORMAT = Format(
 
 
 _NO_OPENING_TIME = (
-    "The statement has no Opening time column, so each trade counts as opened on the day that it closed, with no hold "
-    "time or hour. Add that column in cTrader and import the statement again: no trade will count twice."
+    "The statement has no Opening time column, so each trade counts as opened on the day that it closed, at an "
+    "unknown hour. Add that column in cTrader and import the statement again: no trade will count twice."
 )
 
 

@@ -6,6 +6,7 @@ from decimal import Decimal
 from msgspec.structs import replace
 
 from tradecoach.ledger.activity import Activity
+from tradecoach.ledger.futures import BARE_ROOTS
 from tradecoach.ledger.instruments import Asset, Instrument
 
 from ..claims import Realized
@@ -28,7 +29,9 @@ _ASSETS = {"futures": "future", "equities": "share", "forex": "forex", "cfd": "c
 
 
 def _tidy(row: Row) -> None:
-    row["asset"] = _ASSETS.get(row["asset"].lower(), "")
+    """Without a Symbol type, a bare root is the future. The stated profits then check that."""
+    is_root = not row["asset"] and row["symbol"].upper() in BARE_ROOTS
+    row["asset"] = _ASSETS.get(row["asset"].lower(), "future" if is_root else "")
 
 
 def _instrument(row: Row, day: date, collector: Collector) -> Instrument:
