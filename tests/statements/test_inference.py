@@ -522,6 +522,28 @@ def test_a_side_that_its_description_contradicts_is_a_problem():
     assert [problem.line for problem in infer(f"Date,Side,Description\n{rows}").problems] == [3]
 
 
+def test_a_status_is_found_under_any_header():
+    rows = "2024-03-01,KO,Buy,10,60,600,Executed\n2024-03-01,KO,Buy,10,60,600,Rejected"
+    assert len(infer(f"Date,Ticker,Side,Qty,Price,Total,Outcome\n{rows}").fills) == 1
+
+
+@pytest.mark.parametrize("sold", ["10", "-10"])
+def test_without_a_side_a_dividend_is_no_trade(sold):
+    rows = "2024-03-01,KO,COLA,10,60,-601\n" * 4 + f"2024-03-04,KO,COLA,{sold},61,609\n2024-03-05,KO,CASH DIV,10,0.5,5"
+    assert [one.line for one in infer(f"Date,Symbol,Description,Qty,Price,Amount\n{rows}").problems] == [7]
+
+
+def test_a_tax_that_the_commission_includes_is_not_added_again():
+    table = "Date,Ticker,Side,Qty,Price,Brokerage (incl GST),GST\n2024-03-01,KO,Buy,10,60,11,1"
+    assert infer(table).fills[0].cost == 11
+
+
+def test_a_second_price_beside_a_closing_time_is_the_exit():
+    header = "Ticket,Open,Type,Volume,Symbol,Price,Close,Price,Swap,Commissions,Profit"
+    row = "1,2024-03-14 10:00:00,buy,0.5,EURUSD,1.08,2024-03-15 10:00:00,1.09,-1,-3,500"
+    assert realized(infer(f"{header}\n{row}")) == {"EURUSD": "496.00"}
+
+
 def test_a_closing_fee_that_equals_the_opening_fee_is_no_repeat():
     header = "Symbol,Side,Qty,Entry Date,Entry Price,Exit Date,Exit Price,Opening Fee,Closing Fee"
     assert realized(infer(f"{header}\nKO,Long,10,2024-03-01,60,2024-03-04,61,1,1")) == {"KO": "8.00"}

@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.samples import realized
 from tests.support.tables import asked, infer
+from tradecoach.statements import Question
 
 TABLES = {
     "a column of coins": """
@@ -54,6 +55,11 @@ TABLES = {
         Date,Sent Amount,Sent Currency,Received Amount,Received Currency,Fee,Fee Currency,Price
         2024-03-14,1501.5,EUR,0.5,ETH,1.5,EUR,3000
         2024-03-15,0.5,ETH,1548.5,EUR,1.5,EUR,3100
+    """,
+    "an exchange whose figures name their assets": """
+        Date,Sell,Buy
+        2024-03-14,1503 EUR,0.5 ETH
+        2024-03-15,0.5 ETH,1550 EUR
     """,
     "a purchase by card beside an exchange": """
         Timestamp,Description,Currency,Amount,To Currency,To Amount,Native Currency,Native Amount
@@ -121,3 +127,28 @@ def test_a_fee_too_small_to_be_money_is_in_the_coin():
 def test_a_pair_is_in_its_second_coin_however_rare():
     held = infer("Date,Pair,Side,Qty,Price\n2024-03-14,ETH/UST,Buy,0.5,3000").fills[0].instrument
     assert held.key == "ETHUST|crypto|UST"
+
+
+def test_a_stated_pnl_shows_the_size_of_a_contract():
+    table = "Time,Contract,Side,Filled,Price,PnL\n2024-03-14,ETHUSDT,Buy,50,3000,0\n2024-03-15,ETHUSDT,Sell,50,3100,"
+    assert [realized(infer(table + stated)) for stated in ("50", "5000")] == [
+        {"ETHUSDT": "50.00"},
+        {"ETHUSDT": "5000.00"},
+    ]
+    with pytest.raises(Question, match="multiplier of ETHUSDT"):
+        infer(table + "37")
+
+
+def test_contracts_of_one_dollar_are_asked_about():
+    assert "quantity" in asked("Time,Symbol,Side,Qty,Price,Value\n2024-03-14,BTCUSD,Buy,1000,50000,0.02").fields
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "currency"),
+    [
+        ("Symbol,Market,Amount,Price,Total", "ETH,BTC,2,0.05,0.1", "BTC"),
+        ("Coin,Amount,Price,Total (USDT)", "ETH,2,30,60", "USDT"),
+    ],
+)
+def test_a_price_in_a_coin_is_not_in_dollars(header, row, currency):
+    assert infer(f"Date,Side,{header}\n2024-03-14,Buy,{row}").fills[0].instrument.currency == currency

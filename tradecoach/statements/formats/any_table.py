@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
 from tradecoach.ledger.activity import FILL, Activity
+from tradecoach.ledger.cash import CashKind
 from tradecoach.ledger.futures import GRAINS
 from tradecoach.ledger.instruments import Asset
 from tradecoach.ledger.money import ONE, ZERO
@@ -16,7 +17,7 @@ from ..mapping.cells import Mender, written
 from ..mapping.money import Money
 from ..mapping.other_rows import OtherRows
 from ..mapping.reading import Reading
-from ..mapping.words import SKIP, expires
+from ..mapping.words import SKIP, cash_kind_in, expires
 from ..model import ColumnMap, Mapped, RowError, quoted
 from ..sheet import Sheet
 from ..values import currency_marks
@@ -115,6 +116,8 @@ def _add_fills(
                 whole.append((fills[0], fills[1], cells["pnl"]))
             elif cells["pnl"] and "exit_price" not in places and (stated := money.figure(cells["pnl"])) is not None:
                 closes.append((fills[0], stated))
+    if closes and not reading.is_proven:
+        results.size_contracts(closes, collector)
     value_other_coins(money.in_other_coins, collector)
     if closes:
         results.claim_closes(closes, sheet.names[places["pnl"]], collector)
@@ -230,6 +233,9 @@ def _side_by_sign(cells: dict[str, str], reading: Reading, collector: Collector)
         return ""
     if field == "pnl":
         return results.side_shown(cells, collector)
+    is_income = reading.is_cash and cells["amount"] and not re.search("[-(]", cells[field] + cells["amount"])
+    if is_income and cash_kind_in(cells["description"]) is CashKind.DIVIDEND:
+        raise RowError(f"{quoted(cells['description'])} could be a trade or a dividend. Add a side column.")
     meant = "a sale" if field == "quantity" else "a purchase"
     collector.notice(f"The table has no side column, so a negative {field} was read as {meant}.")
     return "sell" if (collector.numbers.required(cells[field], field) < 0) == (field == "quantity") else "buy"

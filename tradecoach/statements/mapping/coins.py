@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from tradecoach.ledger.currencies import NATIONAL
 
-from ..values.pair_names import QUOTES, Pair
+from ..values.pair_names import QUOTES, STABLECOINS, Pair
 from ..values.sides import plain_words
 
 # Enough to tell a column of coins from one of tickers. The column's other cells are then coins too.
@@ -23,10 +23,14 @@ _LOWEST_FEE, _HIGHEST_FEE = Decimal("0.00005"), Decimal("0.02")
 _CODE = re.compile(r"(?=.*[A-Za-z])[A-Za-z0-9.]{1,12}")
 
 
-def coin_in(cell: str) -> str:
-    """The coin in `0.5 ETH`."""
+def unit_in(cell: str) -> str:
+    """The coin or the currency in `0.5 ETH`."""
     found = _WITH_UNIT.fullmatch(cell)
-    return found[1] if found and found[1] not in NATIONAL else ""
+    return found[1] if found else ""
+
+
+def coin_in(cell: str) -> str:
+    return "" if (unit := unit_in(cell)) in NATIONAL else unit
 
 
 def rare_pair(symbol: str) -> Pair | None:
@@ -44,6 +48,11 @@ def is_fee_in_coin(fee: Decimal, quantity: Decimal, value: Decimal) -> bool:
 
 def in_header(header: str) -> str:
     return next((_IN_HEADERS[word] for word in plain_words(header).split() if word in _IN_HEADERS), "")
+
+
+def unit_of(header: str) -> str:
+    """A stablecoin too, which is money rather than what was traded."""
+    return in_header(header) or next((word for word in plain_words(header).upper().split() if word in STABLECOINS), "")
 
 
 def without_unit(header: str) -> str:

@@ -8,6 +8,7 @@ from tradecoach.ledger.activity import SELL
 from tradecoach.ledger.money import ZERO, total
 
 from ..files.table import column_name
+from ..values.sides import plain_words
 from . import coins, headers
 from .guess import Guess
 from .reading import Signs
@@ -28,6 +29,8 @@ def find(guess: Guess, values: Sequence[Decimal]) -> Costs:
     free = guess.free(lambda at: headers.role(names[at]) in ("cost", "swap", "") and not headers.names_unit(names[at]))
     figures = {at: sample.figures(at) for at in (*chosen, *free) if at in chosen or sample.could_be_numbers(at)}
     named = [at for at in figures if at in free and headers.role(names[at]) and not _are_values(figures[at], values)]
+    if any(re.search(r"\binc\w* (gst|vat)", plain_words(names[at])) for at in (*chosen, *named)):
+        named = [at for at in named if not re.match("gst|vat", names[at].lower())]
     parts = [at for at in named if not _TOTAL.search(names[at])]
     if any(any(figures[at]) for at in (*chosen, *parts)):
         named = parts

@@ -21,7 +21,7 @@ def find(guess: Guess, costs: Collection[int]) -> None:
         lambda at: sample.holds_codes(at) and not re.search("pair|dividend|^(konto|account)$", names[at].lower())
     )
     found = [at for at in codes if guess.is_currency(at) or headers.currency_field(names[at]) is not None]
-    if "coin" in columns:
+    if "coin" in columns or ("symbol" in columns and sample.holds(columns["symbol"], coins.WELL_KNOWN.__contains__)):
         found += [at for at in codes if at not in found and sample.holds(at, coins.is_money)]
     unowned = []
     for at in found:

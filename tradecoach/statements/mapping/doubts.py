@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from tradecoach.ledger.activity import SELL
+from tradecoach.ledger.money import ZERO
 
 from ..files.table import column_name
 from ..model import ColumnMap, quoted
@@ -32,7 +33,9 @@ class Doubt(NamedTuple):
 def fault(sheet: Sheet, mapping: ColumnMap) -> Doubt | None:
     """Why a mapping cannot be used, if it cannot."""
     columns = mapping["columns"]
-    if 0 < len(set(EXCHANGE) & set(columns)) < len(EXCHANGE):
+    named = set(EXCHANGE) & set(columns)
+    named |= {f"{field}_asset" for field in named if any(map(coins.unit_in, sheet.cells(columns[field])))}
+    if 0 < len(named) < len(EXCHANGE):
         return Doubt("an exchange needs what was received and what was given, each with its quantity", EXCHANGE)
     if "sale_price" in columns and "price" not in columns:
         return Doubt("purchases need their price too", ("price",))
@@ -191,7 +194,7 @@ def _numbers_matter(found: Inference, at: int) -> bool:
 def _are_small(found: Inference, figures: Figures) -> bool:
     """Whether most are under the value of their trade, as costs are and references are not."""
     number = found.sample.number
-    values = (abs((number(cells["quantity"]) or 0) * (number(cells["price"]) or 0)) for cells in found.rows)
+    values = (abs((number(cells["quantity"]) or ZERO) * (number(cells["price"]) or ZERO)) for cells in found.rows)
     large = [bool(value) and abs(figure) > value for figure, value in zip(figures, values, strict=False) if figure]
     return 2 * sum(large) <= len(large)
 

@@ -54,6 +54,7 @@ class Guess:
         """What any table can have, and only a header names."""
         for field in _BY_NAME_ALONE:
             self.take(field, self.named(field))
+        self.take("status", self.free(self._holds_statuses))
         self.take("description", self.named("description", self.sample.holds_text))
 
     def kinds_of_row(self) -> None:
@@ -97,6 +98,11 @@ class Guess:
         if buys and sells and not any(map(all, zip(figures(buys[0]), figures(sells[0]), strict=True))):
             self.take("price", buys)
             self.take("sale_price", sells)
+
+    def _holds_statuses(self, at: int) -> bool:
+        """Under any header, if some rows were executed and others were not."""
+        said = {meaning("status", word) for word in self.sample.sheet.words[at]}
+        return {"count", SKIP} <= said and self.sample.holds(at, lambda cell: meaning("status", cell))
 
     def _holds_effects(self, at: int) -> bool:
         return {column_name(word).removeprefix("to") for word in self.sample.sheet.words[at]} == {"open", "close"}
@@ -228,10 +234,13 @@ class Guess:
         sample, names = self.sample, self.names
         self._totals()
         exits = self.named("exit_price", lambda at: sample.cells(at))
+        prices = self.named("price", sample.cells)
         has_exit_time = any(headers.is_exit(names[at]) for at in self.free(self._holds_times))
         # A list of fills can give the day's closing price. An exit has a time, or an entry that is named as one.
         if has_exit_time or any(map(headers.is_entry, (names[at] for at in self.named("price")))):
             self.take("exit_price", exits)
+        if has_exit_time:  # Price, Close Time, Price
+            self.take("exit_price", (at for at in prices[1:] if names[at] == names[prices[0]]))
         self.take("exit_price", (at for at in exits if "clos" not in column_name(names[at])))
         if "exit_price" in self.columns:
             self.take("exit_time", self.free(lambda at: headers.is_exit(names[at]) and sample.holds_dates(at)))

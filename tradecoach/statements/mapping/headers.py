@@ -31,7 +31,7 @@ _NUMBER_ROLES = {
     r"|taux de change|\bcambio\b)",
     "limit": r"\blimit\b",
     "planned": _NOT_EXECUTED,
-    "other": r"\b(id|ref|reference|uid|code|cusip|wkn|sedol|bps|timestamp|row|nro|seq|index|format"
+    "other": r"\b(id|ref|reference|uid|code|cusip|wkn|sedol|bps|fee rate|timestamp|row|nro|seq|index|format"
     r"|stop|target|sl|tp|remaining|leaves|unfilled|to fill"
     r"|leverage|mfe|mae|high|low|duration|dividend\w*|margin|current|basis|accrued|multiplier|strike|cumulative|cum)\b"
     r"|^(order|trade|account|ticket|position|transaction|deal)?( ?(no|nr|number|nummer))?$|\w{4}(nummer|numero)",

@@ -127,6 +127,8 @@ class Inference:
         if self.is_open and not ranks:
             for at in self.guess.free(lambda at: sample.holds_numbers(at) and any(sample.figures(at))):
                 role, rank = headers.role(sample.names[at]), headers.rank(name, sample.names[at])
+                if name == "amount" and column_name(sample.names[at]) in ("qty", "quantity"):
+                    continue  # contracts of one dollar each are no amount
                 if rank is not None or role in _HIDES_UNDER.get(name, ()):
                     ranks[at] = rank if rank is not None else headers.MISNAMED if role else headers.UNNAMED
                     ranks[at] -= name == "quantity" and rank is None and "amount" in sample.names[at].lower()

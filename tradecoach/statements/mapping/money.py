@@ -35,7 +35,7 @@ class Money:
     def __init__(self, sheet: Sheet, reading: Reading, collector: Collector) -> None:
         self._reading, self._collector, self._places = reading, collector, reading.mapping["columns"]
         self._usual = collector.symbols.currency("")
-        self._headed = [currency_marks.in_header(name, self._usual) or coins.in_header(name) for name in sheet.names]
+        self._headed = [currency_marks.in_header(name, self._usual) or coins.unit_of(name) for name in sheet.names]
         at = self._places.get("amount", self._places.get("debit"))
         self._amounts_in = "" if at is None else self._headed[at]
         self.in_other_coins: list[tuple[Activity, str, Decimal]] = []  # fees that their own row gives no price for

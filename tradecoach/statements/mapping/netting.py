@@ -7,8 +7,7 @@ from itertools import pairwise
 from tradecoach.ledger.money import ZERO, total
 
 from ..files.table import Line
-from ..values import currency_marks
-from . import headers
+from . import coins, headers, rows
 from .guess import Guess
 from .reading import Reading
 
@@ -49,13 +48,14 @@ def by_price(guess: Guess, reading: Reading) -> None:
     number, columns = guess.sample.number, guess.columns
     votes: Counter[bool] = Counter()
     is_open = False
+    pick = rows.Picker(guess.sample.sheet, columns, guess.sample.numbers)
     for line in guess.sample.lines:
-        received, sent = (abs(number(line.cells[columns[field]]) or ZERO) for field in ("received", "sent"))
+        cells = pick(line)
+        received, sent = (abs(number(cells[field]) or ZERO) for field in ("received", "sent"))
         if not (received and sent and (cost := _cost(line, guess, reading))):
             continue
-        named = line.cells[columns["fee_currency"]] if "fee_currency" in columns else ""
-        named = named or next(filter(None, (currency_marks.in_cell(line.cells[at], "") for at in reading.signs)), "")
-        got, gave = (line.cells[columns[field]] == named for field in ("received_asset", "sent_asset"))
+        named = cells["fee_currency"] or "".join(coins.unit_in(line.cells[at]) for at in reading.signs)
+        got, gave = (cells[field].upper() == named.upper() for field in ("received_asset", "sent_asset"))
         is_open |= got or gave or not named
         readings = {False: (received, sent), True: (received + got * cost, sent - gave * cost)}
         for price in filter(None, (number(line.cells[at]) for at in guess.named("price") + guess.named("rate"))):

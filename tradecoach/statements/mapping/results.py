@@ -5,11 +5,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from decimal import Context, Decimal
+from itertools import pairwise
+from operator import attrgetter
+from statistics import median_low
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from tradecoach.ledger.activity import Activity
 from tradecoach.ledger.instruments import Asset
-from tradecoach.ledger.money import CENT, ONE, ZERO
+from tradecoach.ledger.money import CENT, ONE, ZERO, plain
 
 from ..claims import Realized
 from ..collector import Collector
@@ -21,6 +26,7 @@ from .sizes import OPTION_SIZE, is_ticker
 _ROUND = Context(prec=2)
 _USUAL = re.compile(r"(?:10|2|25|5)0{0,5}")  # any other factor is more likely an exchange rate, or chance
 _MAX_UNLISTED_COST = 20
+_FAR = Decimal(5)
 _NEAR = Decimal("0.02")  # people round their prices and their results
 
 
@@ -122,6 +128,29 @@ def point_out(trades: Iterable[tuple[Activity, Activity, str]], collector: Colle
             "The prices were used. Check those rows, or add a multiplier column."
         )
     return compared - len(lines), compared
+
+
+def size_contracts(fills: Sequence[tuple[Activity, Decimal]], collector: Collector) -> None:
+    """A coin's future can be counted in contracts. Its stated P&L is then far from its move times its quantity."""
+    stated, by_instrument = dict(fills), defaultdict(list)
+    for fill in sorted(collector.statement.fills, key=attrgetter("time")):
+        if fill.instrument.asset is Asset.CRYPTO and fill.instrument.multiplier == ONE:
+            by_instrument[fill.instrument].append(fill)
+    for instrument, trades in by_instrument.items():
+        ratios = [
+            abs(stated[close] / move)
+            for entry, close in pairwise(trades)
+            if stated.get(close) and entry.side != close.side and entry.quantity == close.quantity
+            if abs(move := (close.price - entry.price) * close.quantity) > 10 * (entry.cost + close.cost)
+            if not stated.get(entry) and move
+        ]
+        if ratios and not 1 / _FAR < (ratio := median_low(ratios)) < _FAR:
+            size = _ROUND.plus(ratio)
+            is_round = size.normalize().as_tuple().digits == (1,) and all(abs(one / size - 1) < _NEAR for one in ratios)
+            sized = replace(instrument, multiplier=size if is_round else collector.symbols.lot_size(instrument.symbol))
+            collector.notice(f"A contract of {instrument.symbol} was read as {plain(sized.multiplier)} coins.")
+            for fill in trades:
+                fill.instrument = sized
 
 
 def claim_closes(fills: Sequence[tuple[Activity, Decimal]], header: str, collector: Collector) -> None:

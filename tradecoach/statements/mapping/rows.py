@@ -63,6 +63,9 @@ class Picker:
             if row[at]:
                 cells["quantity"], cells["coin"] = row[at], "" if cells["symbol"] else cells["coin"] or coin
                 break
+        if cells["received"] or cells["sent"]:
+            for field in ("received", "sent"):
+                cells[f"{field}_asset"] = cells[f"{field}_asset"] or coins.unit_in(cells[field])
         if cells["sale_price"] and self._numbers.read(cells["sale_price"], "price"):
             cells["price"] = cells["sale_price"]
         if cells["debit"] or cells["credit"]:

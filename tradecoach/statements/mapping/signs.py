@@ -20,6 +20,8 @@ def settle(
     columns, sheet = reading.mapping["columns"], sample.sheet
     signed = [name for name in ("quantity", "amount") if name in columns and sheet.negative[columns[name]]]
     signed += ["amount"] if "debit" in columns else []
+    if "quantity" in signed and not any(sides):
+        sides = [(units > 0) - (units < 0) if units else 0 for units in sample.figures(columns["quantity"])]
     if "quantity" in signed or (signed and not any(sides)):
         reading.sign_of_side = signed[0]
     if {"pnl", "exit_price"} <= set(columns) and "quantity" not in signed and "side" not in columns:

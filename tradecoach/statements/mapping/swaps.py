@@ -50,8 +50,8 @@ def is_balanced(legs: Iterable[tuple[str, Decimal, str]]) -> bool:
 
 
 def find(guess: Guess) -> None:
-    if {"side", "quantity", "price"}.isdisjoint(guess.columns) and not (_exchange(guess) or _ledger(guess)):
-        return
+    if {"side", "quantity", "price"}.isdisjoint(guess.columns) and not _exchange(guess):
+        _ledger(guess)
     if are_listed(guess.columns):
         labels = [*guess.named("type"), *guess.named("side"), *guess.named("description")]
         guess.take("type", filter(guess.sample.holds_text, labels))
@@ -77,18 +77,18 @@ def _exchange(guess: Guess) -> bool:
         beside = [one for one in (at + 1, at - 1) if owners.get(one) == "" and one not in found.values()]
         if named or beside:
             found[f"{field}_asset"] = (named or beside)[0]
-    if len(found) == len(EXCHANGE):
+    if len(found) == len(EXCHANGE) or all(sample.holds(found[field], coins.unit_in) for field in ("received", "sent")):
         guess.columns.update(found | guess.columns)
     return "received" in guess.columns
 
 
-def _ledger(guess: Guess) -> bool:
+def _ledger(guess: Guess) -> None:
     """The columns under which most rows pair up, by their time or by a reference."""
     sample, names = guess.sample, guess.names
     assets = [at for at in guess.coin_columns() if any(coins.is_money(cell.upper()) for cell in sample.cells(at))]
     times = guess.dates()
     if not (assets and times):
-        return False
+        return
     labels = [at for field in ("type", "side", "description") for at in guess.named(field, sample.holds_text)]
     changes = guess.free(lambda at: headers.role(names[at]) in ("amount", "quantity") and sample.holds_numbers(at))
     changes.sort(key=lambda at: (not sample.sheet.negative[at], column_name(names[at]) != "amount"))
@@ -105,12 +105,11 @@ def _ledger(guess: Guess) -> bool:
             best, found = paired, chosen
     if best:
         guess.columns.update(found | guess.columns)
-    return bool(best)
 
 
 def _paired(guess: Guess, lines: Sequence[Line], columns: Mapping[str, int]) -> int:
     """How many trades the rows make. None, unless nearly all rows that look like a trade's are in one."""
-    trades = defaultdict(list)
+    trades: dict[tuple[str, str], list[tuple[str, Decimal, str]]] = defaultdict(list)
     has_signs = guess.sample.sheet.negative[columns["change"]]
     for line in lines:
         cells = defaultdict(str, {field: line.cells[at] for field, at in columns.items()})

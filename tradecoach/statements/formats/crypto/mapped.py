@@ -56,7 +56,7 @@ class Swaps:
     def read_ledger(self, picked: Iterable[Picked], *, has_signs: bool) -> None:
         """A row without its other half is a problem if it has the word of a trade, and else only moves something."""
         collector = self._collector
-        trades: dict[object, list[tuple[Entry, dict[str, str]]]] = defaultdict(list)
+        trades: dict[tuple[str, tuple[str, str]], list[tuple[Entry, dict[str, str]]]] = defaultdict(list)
         for line, cells in picked:
             with collector.reading(line.number):
                 label, coin = cells["type"], cells["coin"].upper()
