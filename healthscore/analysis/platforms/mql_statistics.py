@@ -19,11 +19,17 @@ def chart_statistics(mql: Mql) -> Iterator[Node]:
             made_of = mql.reach(
                 [write.kids[1]], stop=lambda node: node.kind in ("function", "guard") or is_a_series(node)
             )
-            is_priced = any(_reads_its_own_bar(mql, node, bars) for node in made_of)
-            if is_priced:
+            if any(_reads_its_own_bar(mql, node, bars) for node in made_of):
                 yield from (node for node in made_of if _is_the_extreme(mql, node) or _is_the_newest(mql, node, bars))
-            if is_priced or any(mql.key(node) == bars.counter and bars.loop.kids[3].holds(node) for node in made_of):
+            if any(_differs_by_bar(mql, node, bars) for node in made_of):
                 yield from (node for node in made_of if _sums(mql, node, bars))
+
+
+def _differs_by_bar(mql: Mql, node: Node, bars: BarLoop) -> bool:
+    """Whether the node is the loop's counter, or a price or time that is read at it."""
+    read = mql.reads.get(node)
+    parts = read.position.walk() if read else [node]
+    return bars.loop.kids[3].holds(node) and any(mql.key(part) == bars.counter for part in parts)
 
 
 def _is_the_newest(mql: Mql, node: Node, bars: BarLoop) -> bool:
