@@ -1,4 +1,8 @@
-"""An account whose currency changes between two uploads."""
+"""An account's currency: the one proposed for it, and a change between two uploads."""
+
+import re
+
+import pytest
 
 from tests.support.histories import csv
 
@@ -49,3 +53,13 @@ def test_a_sale_that_cannot_close_a_position_in_another_currency_is_mentioned(tr
     assert [notice[:42] for notice in later["notices"] if "USD" in notice] == [
         "KO is open in USD, and this file trades it"
     ]
+
+
+@pytest.mark.parametrize(
+    ("traded", "proposed"),
+    [(["SAP,EUR"], "EUR"), (["SAP,EUR", "KO,GBP"], "USD"), (["KO,"], "USD"), (["/FDAXH25,"], "USD")],
+)
+def test_a_new_account_is_proposed_in_the_only_currency_of_its_shares(trader, traded, proposed):
+    rows = "".join(f"2024-03-04 10:00:00,buy,10,60,{one}\n" for one in traded)
+    address = trader.drop(f"time,side,quantity,price,symbol,currency\n{rows}".encode())
+    assert re.search(r'name="a0-currency" value="(\w+)"', trader.web.get(address).text)[1] == proposed

@@ -124,7 +124,7 @@ class TargetForm(forms.Form):
             "name": targets.proposed_name(upload, label),
             "kind": AccountKind.PAPER if summary["paper"] else None,
             "timezone": zone,
-            "currency": "USD",
+            "currency": self.source.get("currency") or "USD",
         }
         super().__init__(data, prefix=f"a{index}", initial=initial)
         fields: dict[str, Any] = self.fields

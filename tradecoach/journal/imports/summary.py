@@ -9,7 +9,9 @@ from typing import Any
 from tradecoach.ledger import fifo
 from tradecoach.ledger.activity import BUY, FILL, Activity, Kind
 from tradecoach.ledger.cash import CashRow
+from tradecoach.ledger.currencies import NATIONAL
 from tradecoach.ledger.duplicates import already_known
+from tradecoach.ledger.instruments import Asset
 from tradecoach.ledger.money import plain
 from tradecoach.statements import Statement, reconciliation
 
@@ -92,8 +94,15 @@ def _account(label: str, rows: list[Activity], cash: list[CashRow], period_end: 
         "cash": len(cash),
         "first": min(days).isoformat(),
         "last": max(days).isoformat(),
+        "currency": _likely_currency(rows),
         "lapsed": _lapsed(rows, events, max(*days, period_end or date.min)),
     }
+
+
+def _likely_currency(rows: list[Activity]) -> str:
+    """That of its shares, if they have only one. A future or a pair has its own, whatever the account's is."""
+    currencies = {row.instrument.currency for row in rows if row.instrument.asset is Asset.SHARE}
+    return currencies.pop() if len(currencies) == 1 and currencies <= NATIONAL else ""
 
 
 def _lapsed(rows: list[Activity], events: list[Activity], today: date) -> list[dict[str, str]]:
