@@ -502,10 +502,21 @@ def test_the_day_of_settlement_shows_the_order_of_a_date():
         "Date,Activity,Description,Amount\n2024-03-01,Buy,10 KO @ 60,-600\n2024-03-04,Sell,-10 KO @ 61,610",
         "Date,Description,Action,Qty,Price\n2024-03-01,KO AB-123456,Buy,10,60\n2024-03-04,KO CD-654321,Sell,10,61",
         "Date,Ticker,Side,Quantity/Lot,Price,Value\n2024-03-01,KO,Buy,10,60,600\n2024-03-04,KO,Sell,10,61,610",
+        "Date,Ticker,Qty,Price\n2024-03-01,KO,10,60\n2024-03-04,KO,10-,61",
         'Time,Ticker,Qty,Price\n"2024-03-01 10:00:00, US/Eastern",KO,10,60\n2024-03-04,KO,-10,61',
         "成交日期,证券代码,买卖标志,成交价格,成交数量\n2024-03-01,KO,证券买入,60,10\n2024-03-04,KO,证券卖出,61,10",
     ],
-    ids=["two prices", "bid and ask", "short", "no verb", "references", "lots of one", "a zone's name", "Chinese"],
+    ids=[
+        "two prices",
+        "bid and ask",
+        "short",
+        "no verb",
+        "references",
+        "lots of one",
+        "a minus behind",
+        "a zone's name",
+        "Chinese",
+    ],
 )
 def test_other_ways_to_write_two_trades(table):
     statement = infer(table)
@@ -531,6 +542,16 @@ def test_a_status_is_found_under_any_header():
 def test_without_a_side_a_dividend_is_no_trade(sold):
     rows = "2024-03-01,KO,COLA,10,60,-601\n" * 4 + f"2024-03-04,KO,COLA,{sold},61,609\n2024-03-05,KO,CASH DIV,10,0.5,5"
     assert [one.line for one in infer(f"Date,Symbol,Description,Qty,Price,Amount\n{rows}").problems] == [7]
+
+
+def test_an_order_beside_its_fill_is_no_trade():
+    rows = "2024-03-01,LIMIT_ORDER,KO,Buy,10,60\n2024-03-01,ORDER_FILL,KO,Buy,10,60"
+    assert [fill.line for fill in infer(f"Date,Entry,Ticker,Side,Qty,Price\n{rows}").fills] == [3]
+
+
+def test_a_time_beside_an_opening_time_is_the_exits():
+    header = "Market Name,Open level,Close level,Size,Date,Open Date"
+    assert realized(infer(f"{header}\nKO,60,61,+10,2024-03-04 10:00,2024-03-01 10:00")) == {"KO": "10.00"}
 
 
 def test_a_tax_that_the_commission_includes_is_not_added_again():

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from hashlib import blake2b
 
-_NUMBER = re.compile(r"[^\w]{0,4}(?:[A-Z]{3} )?\d[\d.,' \u00a0]*(?:[eE][+-]?\d+)?(?: ?[A-Z]{3,5})?[^\w]{0,3}")
+_NUMBER = re.compile(r"[^\w]{0,4}(?:[A-Z]{3} [-+]?)?\d[\d.,' \u00a0]*(?:[eE][+-]?\d+)?(?: ?[A-Z]{3,5})?[^\w]{0,3}")
 _DATE = re.compile(
     r".*?(?:\d{1,4}[/.-]\d{1,2}[/.-]\d{2,4}|[A-Za-z]{3}\.?[ ,-]+(?:\d, )?'?\d{2,4}|\d[A-Za-z]{3}\d\d).*"
     r"|(?:19|20)\d{6}\b.*"
@@ -27,7 +27,7 @@ class Sheet:
     sample: list[list[str]]
     sample_lines: list[int]
     words: list[list[str]]  # each column's different cells, if they are few
-    negative: list[bool]  # whether each column has a negative number
+    negative: list[bool]  # whether each column has a number with a sign
 
     @property
     def signature(self) -> str:

@@ -101,8 +101,10 @@ class Guess:
 
     def _holds_statuses(self, at: int) -> bool:
         """Under any header, if some rows were executed and others were not."""
-        said = {meaning("status", word) for word in self.sample.sheet.words[at]}
-        return {"count", SKIP} <= said and self.sample.holds(at, lambda cell: meaning("status", cell))
+        side = self.columns.get("side")
+        trades = [line.cells[at] for line in self.sample.lines if side is None or is_side(line.cells[side])]
+        said = [meaning("status", word) for word in trades]
+        return {"count", SKIP} <= set(said) and 4 * said.count("") < len(said)
 
     def _holds_effects(self, at: int) -> bool:
         return {column_name(word).removeprefix("to") for word in self.sample.sheet.words[at]} == {"open", "close"}
@@ -244,6 +246,10 @@ class Guess:
         self.take("exit_price", (at for at in exits if "clos" not in column_name(names[at])))
         if "exit_price" in self.columns:
             self.take("exit_time", self.free(lambda at: headers.is_exit(names[at]) and sample.holds_dates(at)))
+            timed = [at for at in self.dates() if self._tells_time(at) and not headers.is_another_date(names[at])]
+            if "exit_time" not in self.columns and (entries := [at for at in timed if headers.is_entry(names[at])]):
+                self.take("time", entries)
+                self.take("exit_time", (at for at in timed if at not in entries))  # Date, beside Open Date
             if not self._has_clock("exit_time"):
                 self.take("exit_clock", self.free(lambda at: headers.is_exit(names[at]) and sample.holds_clocks(at)))
         self.take("time", self.dates())

@@ -1,5 +1,6 @@
 """Finding the header and the sample rows of an unknown table."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -9,6 +10,7 @@ from ..sheet import Sheet, is_date, is_number
 from .titles import start_of_executed
 
 MAX_COLUMNS = 80
+_SIGNED = re.compile(r"^\D*[-−–(+]|[-−]$")
 SAMPLE_ROWS, _MAX_WORDS, _MAX_CELL_LENGTH = 12, 30, 200
 
 
@@ -51,7 +53,7 @@ def describe(table: Table) -> Sheet | None:
         sample,
         [line.number for line in rows[:SAMPLE_ROWS]],
         [[word[:_MAX_CELL_LENGTH] for word, _ in c.most_common()] if len(c) <= _MAX_WORDS else [] for c in columns],
-        [any(cell[0] in "-−(" and is_number(cell) for cell in column) for column in columns],
+        [any(_SIGNED.search(cell) and is_number(cell) for cell in column) for column in columns],
     )
 
 

@@ -32,7 +32,7 @@ def is_leg(label: str) -> bool:
 
 def signed(change: Decimal, label: str) -> Decimal:
     """For a ledger without minus signs."""
-    return -change if meaning("side", label).startswith("sell") or cash_kind_in(label) is CashKind.FEE else change
+    return -abs(change) if meaning("side", label).startswith("sell") or cash_kind_in(label) is CashKind.FEE else change
 
 
 def trade_of(reference: str, time: str) -> tuple[str, str]:

@@ -137,11 +137,12 @@ _REORGANIZES = re.compile(
 )
 _EXPIRES = re.compile(r"\bexpir(y|ed|ation)\b|^o?exp$")
 _EXECUTED = re.compile(
-    r"(fully)?(filled|executed|completed?|done|opened|closed|settled|traded|success(ful)?|confirmed|ok|posted|booked"
+    r"(fully|order)?(fill|execution|filled|executed|completed?|done|opened|closed|settled|traded|success(ful)?|confirmed|ok|posted|booked"
     r"|finished|succeeded|dealt?|fulfilled|processed|cleared|matched|ausgefuhrt|abgeschlossen|abgerechnet|gebucht"
     r"|executee?|ejecutad[ao]|executad[ao]|uitgevoerd|voltooid|eseguito|wykonan[ae]|zrealizowan[ae]|已成交|全部成交)"
 )
 _NOT_EXECUTED = re.compile(
+    r"\w+order|order(cancel|reject)|"
     r"cancell?ed|rejected|expired|working|pending|failed|replaced|returned|refunded|declined|voided|storniert|abgelehnt|annulee?|cancelad[ao]"
     r"|gestrichen|abgelaufen|geannuleerd|annullato|revocato"
 )
