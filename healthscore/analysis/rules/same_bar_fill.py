@@ -178,6 +178,12 @@ def loop_entries(python: Python) -> Iterator[Hit]:
         yield hit(fill.statement, f"This loop {_AT_CLOSE}")
 
 
+@RULE.on(Python, fix="Take the prices from the next row's open, as in frame['Open'].shift(-1)[signal].")
+def prices_of_the_signals_rows(python: Python) -> Iterator[Hit]:
+    for node in Timing(python).at_chosen_rows():
+        yield hit(node, "These entry prices are taken from the very rows whose close produced the signal.")
+
+
 @RULE.on(Python, fix="Choose the symbols on one row, and take their returns from the next.")
 def symbols_chosen_afterwards(python: Python) -> Iterator[Hit]:
     for node in Timing(python).chosen_afterwards():

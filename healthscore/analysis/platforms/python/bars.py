@@ -14,7 +14,7 @@ from .series import SHIFTS
 _FIELD = re.compile(r"\b(open|high|low|close|price)s?\b")
 _CONVERSIONS = frozenset(
     ["float", "round", "Decimal", "str", "item", "astype", "to_numpy", "tolist", "list", "array", "asarray", "squeeze",
-     "copy", "dropna", "flatten", "ravel", "items", "iteritems"]
+     "copy", "dropna", "flatten", "ravel", "items", "iteritems", "reset_index"]
 )  # fmt: skip
 _NOT_THE_CLOSE = re.compile(r"\b(?:open|high|low|volume)")
 _OF_THE_CLOSE = re.compile(r"(?:rsi|[sew]?ma|macd|bb[a-z]?|stoch[a-z]*|supertrend|cci|roc)\b(?!.*(?:prev|lag|shift))")
@@ -94,9 +94,13 @@ class Bars(Frames):
                     row = self.row_of(read)
                     if row is None and position.text == "+" and self.is_item(position.kids[0]):
                         row = self.number(position.kids[1])
+                    if position.kind == "slice" and read.kids[0].text == "loc":  # it includes its end
+                        position = position.kids[1]
                     return Bar(loop, back + (row or 0)) if row is not None or self.is_item(position) else None
                 if (last := self.number(position)) is not None and last < 0:
                     back += last + 1
+                elif last and self.is_item(read.kids[0]):  # a candle as a list
+                    return self.bar_of(read.kids[0])
                 elif not (isinstance(position.value, str) or self.possible_labels(read) or self.selects_a_symbol(read)):
                     return None
                 read = read.receiver or read.kids[0]
@@ -114,7 +118,10 @@ class Bars(Frames):
         """Whether a name is the variable of a `for` loop over anything but symbols."""
         name = self.resolve(name)
         found = self.definitions(name) if name.kind == "name" and not SYMBOL.search(name.text) else ()
-        return len(found) == 1 and found[0].text == "each"
+        if len(found) != 1 or found[0].text != "each":
+            return False
+        values = found[0].kids[1]  # in `zip(days, days[1:])` the items are of different bars
+        return values.text != "zip" or not any(part.kind == "slice" for part in values.walk())
 
     def _loop_behind(self, position: Node) -> Node | None:
         """The innermost loop that moves an index."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from ...flow.program import Distance, Lags, words
@@ -91,7 +92,7 @@ class Fills(Returns):
 
     def _serves_a_signal(self, note: Node) -> bool:
         """Whether a price only places a stop, or its branch writes a signal that other code fills."""
-        targets = [other.kids[0] for other in note.parent.kids[:40] if other.kind == "assign"]
+        targets = [other.kids[0] for other in note.parent.kids[:40] if other.kind == "assign" and other is not note]
         return note in self._tested or any(self.row_of(target) is not None for target in targets)
 
     def _paid(self, node: Node) -> Iterator[Fill]:
@@ -169,10 +170,19 @@ class Fills(Returns):
         return self._tested.keys() - self._booked.keys()
 
     @cached_property
-    def _in_profits(self) -> Lags:
-        """What goes into a difference or a ratio of two prices that is more than a test."""
+    def profits(self) -> list[Node]:
+        """The differences and ratios of two prices that are more than a test, and are not taken on every bar."""
         priced = Distance(self, self.is_any_price, conditions=False)
-        changes = [node for node in self.nodes["op"] if node.text in ("-", "/") and len(node.kids) > 1]
-        return self.values_behind(
-            node for node in changes if node not in self._only_tested and all(map(priced.found, node.kids[:2]))
-        )
+        return [
+            node
+            for node in self.nodes["op"]
+            if node.text in ("-", "/")
+            and len(node.kids) > 1
+            and (node.guard.kind == "guard" or all(loop.parent.kind != "block" for loop in islice(self.loops(node), 1)))
+            and node not in self._only_tested
+            and all(map(priced.found, node.kids[:2]))
+        ]
+
+    @cached_property
+    def _in_profits(self) -> Lags:
+        return self.values_behind(self.profits)

@@ -16,6 +16,10 @@ _BY_IMPORT = {
     "freqtrade": "freqtrade", "AlgorithmImports": "quantconnect", "QuantConnect": "quantconnect",
     "backtrader": "backtrader", "backtesting": "backtesting", "vectorbt": "vectorbt", "vectorbtpro": "vectorbt",
 }  # fmt: skip
+_IN_ENGLISH = {
+    **dict.fromkeys(["收盘", "收盘价", "收盤價", "終値", "종가", "cierre", "fechamento", "schlusskurs"], "close"),
+    **dict.fromkeys(["开盘", "开盘价", "開盤價", "始値", "시가", "apertura", "abertura"], "open"),
+}
 _USUAL_ALIASES = {"bt": "backtrader", "vbt": "vectorbt", "np": "numpy", "pd": "pandas"}
 
 
@@ -122,7 +126,7 @@ class Names(Program):
             return []
         label = node.kids[-1]
         if isinstance(label.value, str) and node.kids[0].text not in ROW_ACCESS:
-            return [label.value]
+            return [_IN_ENGLISH.get(label.value.lower(), label.value)]
         if label.kind == "name" and (named := self._label_constants.get(label.text)):
             return [named]
         if label.text == "get_loc" and len(label.kids) == 2 and isinstance(label.kids[1].value, str):

@@ -33,7 +33,7 @@ class Positions(Fills):
                 continue
             lags = [self.return_lag(factor, by_ends=self._are_sliced(factors, factor)) for factor in factors]
             earned = [(factor, lag) for factor, lag in zip(factors, lags, strict=True) if lag is not None]
-            if len(earned) == 1 or (earned and node.text == "where" and lags[0] is None):
+            if len(earned) == 1:
                 others = [factor for factor, lag in zip(factors, lags, strict=True) if lag is None]
                 held = [other for other in others if self._is_position(other, earned[0][0], node)]
                 found += [Product(node, position, earned[0][1]) for position in held + self._tests_for_a_long(node)]
@@ -49,7 +49,7 @@ class Positions(Fills):
         for call in self.calls("mul", "multiply", "where"):
             if call.receiver and not self.is_module(call.receiver):
                 yield call, [call.receiver, *call.kids[1:2]]
-            elif len(call.kids) > 2:
+            elif len(call.kids) > 2 and not self._earns_either_way(call):
                 yield call, call.kids[1:3]
         for node in self.nodes["assign"]:  # frame.loc[signal == 1, "strategy"] = returns
             if node.kids[0].kind == "index" and len(node.kids[0].kids) == 3:
@@ -58,6 +58,12 @@ class Positions(Fills):
         for node in self.nodes["index"] if self.calls("cumsum", "cumprod") else ():  # returns[signal == 1].cumsum()
             if node in self._summed and self.column(node.kids[1]) is None and self.is_discrete(node.kids[1]):
                 yield node, [node.kids[1], node if self.column(node) else node.kids[0]]
+
+    def _earns_either_way(self, choice: Node) -> bool:
+        """Matches `np.where(traded, returns - fee, returns)`, but not a short's `-returns`."""
+        branches = choice.kids[2:4]
+        is_negated = any(part.text == "-" and len(part.kids) == 1 for kid in branches for part in kid.walk())
+        return len(branches) == 2 and not is_negated and all(self.return_lag(kid) is not None for kid in branches)
 
     def _tests_for_a_long(self, node: Node) -> list[Node]:
         """The tests such as `if position[i] == 1:` around the node, in a loop over bars."""
@@ -81,18 +87,23 @@ class Positions(Fills):
             loop = next(self.loops(node), None)
             if len(lags) != 1 or loop is None:
                 continue
-            for test, passed in self.conditions(node):
-                if passed and loop.holds(test) and not self._names(test, _STOP):
-                    yield from (Product(node, cause, lags[0]) for cause in self._causes(test, loop))
+            tests = [test for test, passed in self.conditions(node) if passed and loop.holds(test)]
+            yield from (Product(node, cause, lags[0]) for cause in self._causes(tests, loop))
 
-    def _causes(self, test: Node, loop: Node) -> list[Node]:
-        """A test of the bar itself, or the entries earlier in this round that set the flag which it tests."""
-        flags = [part for part in test.walk() if self.is_state(part, loop)]
-        if not flags:
-            is_own_sign = any(self.return_lag(kid) is not None for kid in test.kids)
-            return [] if is_own_sign or not self.closing.found(test) else [test]
-        steps = [step for step, lag in self.inputs(flags[0]) if lag == 0 and step.kind == "assign" and loop.holds(step)]
-        return [step for step in steps if self.constant(step.kids[1])]
+    def _causes(self, tests: list[Node], loop: Node) -> list[Node]:
+        """The entries earlier in this round that set a flag which is tested, or else the tests of the bar itself."""
+        if flags := [part for test in tests for part in test.walk() if self.is_state(part, loop)]:
+            steps = [step for flag in flags for step, lag in self.inputs(flag) if lag == 0 and step.kind == "assign"]
+            return [step for step in steps if loop.holds(step) and self.constant(step.kids[1])]
+        return [
+            test
+            for test in tests
+            if self.closing.found(test) and not self._is_of_the_return(test) and not self._names(test, _STOP)
+        ]
+
+    def _is_of_the_return(self, test: Node) -> bool:
+        """Whether a test only tells gains from losses."""
+        return test.text in (*COMPARISONS, "sign") and any(self.return_lag(kid) is not None for kid in test.kids)
 
     def _names(self, value: Node, pattern: re.Pattern[str]) -> bool:
         return any(pattern.search(words(self.column(part) or part.text)) for part in value.walk())
@@ -108,9 +119,12 @@ class Positions(Fills):
         if product.parent.text == "sum" and self.number(product.parent.parent.argument(0, "axis")) == 1:
             return bool(_ACCOUNT.search(name)) or product in self._summed  # a weight for each symbol
         test = self.resolve(factor)
-        is_own_sign = test.text in (*COMPARISONS, "sign") and any(self.return_lag(kid) is not None for kid in test.kids)
-        if is_own_sign and not (_ACCOUNT.search(name) or (self.definitions(factor) and product.text == "*")):
-            return False  # the gains or the losses alone
+        if len(test.kids) == 2 and test.text in COMPARISONS and self.field_of(test.kids[0]) and test.kids[1].value == 0:
+            return False  # it keeps bad prices out
+        if self._is_of_the_return(test) and not (
+            _ACCOUNT.search(name) or (self.definitions(factor) and product.text == "*")
+        ):
+            return False
         is_product = product.text in ("*", "mul", "multiply")
         is_result = _ACCOUNT.search(name) or (is_product and _RESULT.search(name))
         return bool(is_result or (product in self._summed and self.closing.found(factor))) and self.is_discrete(factor)

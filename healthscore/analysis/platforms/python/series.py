@@ -13,6 +13,7 @@ from .rows import Rows
 SHIFTS = ("shift", "fshift", "bshift", "roll", "tshift")
 CHANGES = ("diff", "pct_change")
 _PRICE = re.compile(r"(?:^| )(?:close|closes|high|highs|low|lows|price|prices|px|volume|last)$|^(?:close|price) ")
+_EARLIER = re.compile(r"\b(?:prev|previous|prior|yesterday|pre|lag|lagged)\b")
 _CALENDAR = re.compile(
     r"\b(?:date|dates|time|datetime|timestamp|index|month|year|day|week|weekday|quarter|hour|session|symbol|ticker)\b"
 )
@@ -62,7 +63,9 @@ class Series(Rows):
             return labels[0] not in self.columns and bool(_PRICE.search(words(labels[0])))  # data[("Close", ticker)]
         if self.selects_a_symbol(node) and not self.definitions(node) and self._is_as_loaded(node.kids[0]):
             return True
-        if label is None or not (self.key(node) in self.price_keys or _PRICE.search(words(label))):
+        if label is None or _EARLIER.search(words(label)):
+            return False
+        if not (self.key(node) in self.price_keys or _PRICE.search(words(label))):
             return False
         # A price that the file computes is followed instead, unless it only comes from loading data.
         return all(self._is_loaded(found, node) for found in self.definitions(node))
@@ -89,6 +92,12 @@ class Series(Rows):
     def price_keys(self) -> set[Key | None]:
         """Whatever its name, a series is a price if the file takes its returns or trades on it."""
         found = [self.subject(call) for call in self.calls("pct_change")]
+        ratios = [node.kids for node in self.nodes["op"] if node.text == "/" and node.kids[1].text == "shift"]
+        found += [
+            now
+            for now, before, *_ in ratios
+            if self.column(now) and before.receiver and self.key(before.receiver) == self.key(now)
+        ]
         found += [call.argument(0, "close") for call in self.calls("from_signals")]
         return {self.key(node) for node in found if node and "open" not in (self.column(node) or node.text).lower()} - {
             None

@@ -48,6 +48,10 @@ _MARKETS = re.compile(
 )
 
 
+def _says_buy(choice: Node) -> bool:
+    return any(str(part.value).lower() == "buy" for kid in choice.kids[2:] for part in kid.walk())
+
+
 class Python(Positions):
     loss_words = frozenset(
         ["pl", "pl_pct", "executed", "AveragePrice", "average_price", "UnrealizedProfit", "unrealized_profit",
@@ -113,7 +117,7 @@ class Python(Positions):
     def is_bookkeeping(self, read: Node, series: Node) -> bool:
         """Whether a read of a later row records a trade that is already decided: its fill, its end or its stop."""
         name = words(self.column(series) or series.text)
-        if _A_TIME.search(name):
+        if _A_TIME.search(name) or (name == "open" and read not in self.compared and read not in self._traded):
             return True
         if re.search(r"\b(?:positions?|pos|signals?|trade|trade id)$", name) and read not in self._traded:
             return True
@@ -122,9 +126,7 @@ class Python(Positions):
                 return read.kind == "index" and any(_EXIT_LEVEL.search(words(kid.text)) for kid in outer.kids)
             if outer.kind == "assign":
                 target = words(self.name_of(outer.kids[0]))
-                return bool(_FILL_PRICE.search(target) or _A_TIME.search(target)) or (
-                    name == "open" and target in ("entry", "exit")
-                )
+                return bool(_FILL_PRICE.search(target) or _A_TIME.search(target))
         return False
 
     @cached_property
@@ -169,8 +171,10 @@ class Python(Positions):
 
     def _is_signal(self, name: str, value: Node) -> bool:
         """Whether a variable is a signal: by its name, and by its value too if the name has other meanings."""
-        if not _ANY_SIGNAL.search(name) or _NOT_A_SIGNAL.search(name):
+        if _NOT_A_SIGNAL.search(name):
             return False
+        if not _ANY_SIGNAL.search(name):
+            return value.text in ("where", "select") and "target" not in name and _says_buy(value)
         if value.kind == "index" and value.kids[1].kind == "op":  # a selection of rows
             return False
         if _SIGNAL.search(name):

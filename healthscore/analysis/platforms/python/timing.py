@@ -2,13 +2,25 @@
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from ...flow.program import NEVER, words
 from ...tree import Node
 from .fills import MONEY, Fill
 from .signals import Python
 
+_KEEPS_ROWS = (
+    "iterrows",
+    "itertuples",
+    "items",
+    "enumerate",
+    "copy",
+    "tolist",
+    "list",
+    "to_numpy",
+    "array",
+    "reset_index",
+)
 _NEVER_NEGATIVE = re.compile(r"atr|risk|vol|std|dist|range")
 
 
@@ -78,23 +90,56 @@ class Timing:
 
     def _last_close_needed(self, loop: Node, tests: list[Node]) -> float:
         """Its row after the loop's own. A loop over chosen rows, as in `frame[signal].iterrows()`, is a test too."""
-        python, rows = self.python, loop.kids[0].kids[0].kids[1] if loop.text == "each" else None
+        is_chosen = loop.text == "each" and self._chosen_by_its_close(loop.kids[0].kids[0].kids[1])
+        return max(self._last_close_in(tests, loop), 0 if is_chosen else -NEVER)
+
+    def at_chosen_rows(self) -> Iterator[Node]:
+        """Matches `buys` in `sells - buys`, where each holds the prices of the rows that a signal chose."""
+        python = self.python
+        for profit in python.profits if python.framework == "pandas" else ():
+            later, earlier = (self._chosen_by_its_close(kid) for kid in profit.kids[:2])
+            if not (later and earlier and later.kids and earlier.kids):
+                continue
+            if repr(later.kids[1]) != repr(earlier.kids[1]) and python.field_of(profit.kids[1]) in ("open", "close"):
+                yield profit.kids[1]
+
+    def _chosen_by_its_close(self, rows: Node) -> Node | None:
+        """The selection behind a value, if each row's own close decides whether it is in it."""
+        python = self.python
         for _ in range(8):
-            if rows is None:
-                break
-            rows = python.resolve(rows)
-            if len(rows.kids) == 2 and (rows.kind == "index" or rows.text in ("where", "flatnonzero", "nonzero")):
+            rows = python.resolve(rows) if rows.kind == "name" else rows
+            if self._lists_its_own_rows(rows):
+                return rows
+            if len(rows.kids) > 1 and (rows.kind == "index" or rows.text in ("where", "flatnonzero", "nonzero")):
                 mask = rows.kids[1]
-                if python.is_discrete(mask) and python.closing(mask) == 0 and not self._is_sanity(python.resolve(mask)):
-                    return max(self._last_close_in(tests, loop), 0)
-            rows = (
-                python.subject(rows)
-                if rows.kind == "call"
-                else rows.kids[0]
-                if rows.kind in ("index", "member")
-                else None
-            )
-        return self._last_close_in(tests, loop)
+                is_a_signal = python.is_discrete(mask) and not self._is_sanity(python.resolve(mask))
+                if (is_a_signal and python.closing(mask) == 0) or self._lists_its_own_rows(python.resolve(mask)):
+                    return rows
+            if rows.kind in ("index", "member"):
+                rows = rows.kids[0]
+            elif rows.kind == "call" and rows.text in _KEEPS_ROWS and (subject := python.subject(rows)):
+                rows = subject
+            else:
+                break
+        return None
+
+    def _lists_its_own_rows(self, rows: Node) -> bool:
+        """Whether a loop lists the numbers of the rows whose close passes its test."""
+        python = self.python
+        if rows.kind == "loop":
+            *tests, item = rows.kids[3].kids[0].kids
+            listed = [(rows, item, tests)]
+        else:
+            steps = [step for step in python.definitions(rows) if step.text == "append"]
+            listed = [
+                (loop, step.kids[1], [test for test, passed in python.conditions(step) if passed])
+                for step in steps
+                for loop in islice(python.loops(step), 1)
+            ]
+        return any(
+            python.key(item) in python.counters and self._last_close_in(tests, loop) == 0
+            for loop, item, tests in listed
+        )
 
     def _last_close_in(self, tests: list[Node], loop: Node) -> float:
         """Tests of the size, and of columns that hold the future, do not count."""
@@ -110,7 +155,9 @@ class Timing:
 
     def _is_a_read(self, node: Node, loop: Node) -> bool:
         python = self.python
-        is_alias = node.kind == "name" and python.one_step_behind(node) is not None
+        behind = python.one_step_behind(node) if node.kind == "name" else None
+        is_unlabelled = behind is not None and behind.kind == "index" and (python.number(behind.kids[1]) or 0) > 0
+        is_alias = behind is not None and not is_unlabelled  # in `close = candle[4]` only the name tells
         bar = (
             python.bar_of(node)
             if (node.kind in ("index", "member", "name") or node.text == "get") and not is_alias
