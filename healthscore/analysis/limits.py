@@ -10,7 +10,9 @@ class Refused(Exception):
 
 class TooLarge(Refused):
     def __init__(self) -> None:
-        super().__init__(f"The source is larger than the limit of 1 MB ({MAX_BYTES:,} bytes).")
+        super().__init__(
+            f"The source is larger than the limit of 1 MB ({MAX_BYTES:,} bytes). In a notebook, clear the outputs."
+        )
 
 
 class TooDeep(Refused):

@@ -1,7 +1,6 @@
 """What the checker could not follow in a file, so that a clean report is not read as more than it is."""
 
 import re
-import sys
 from collections.abc import Iterator, Sequence
 
 from .flow.program import Program
@@ -11,6 +10,7 @@ from .platforms.ninjascript import NinjaScript
 from .platforms.pine import Pine
 from .platforms.python import Python
 from .platforms.python.series import SHIFTS
+from .platforms.python.timing import Timing
 from .report import Unjudged
 from .tree import Node
 
@@ -18,11 +18,6 @@ Gaps = Iterator[tuple[str, Sequence[int]]]  # a message, and the offsets that it
 _MAX_LINES = 20
 _OTHER_FILES = "Code in other files is used here, and was not read."
 _BASE_CLASS = "The base class is in another file. Stops, filters and faults that it holds were not seen."
-_LIBRARIES = sys.stdlib_module_names | {
-    "numpy", "pandas", "scipy", "sklearn", "statsmodels", "matplotlib", "seaborn", "plotly", "talib", "pandas_ta", "ta",
-    "technical", "freqtrade", "backtrader", "backtesting", "vectorbt", "vectorbtpro", "yfinance", "numba", "tqdm",
-    "AlgorithmImports", "QuantConnect", "requests", "ccxt", "pandas_datareader",
-}  # fmt: skip
 _BOOKKEEPING = re.compile("entry_?price|^(?:cash|capital|balance|trades)$", re.IGNORECASE)
 
 
@@ -83,16 +78,8 @@ def _mql(mql: Mql) -> Gaps:
 
 
 def _python(python: Python) -> Gaps:
-    imported = [call for call in python.nodes["call"] if call not in python.callee and python.is_module(call.kids[0])]
-    yield (
-        _OTHER_FILES,
-        [
-            call.at
-            for call in imported
-            if python.qualified(call).partition(".")[0] not in _LIBRARIES
-            and (call in python.decisions or call in python.frames_used)
-        ],
-    )
+    used = [call for call in python.nodes["call"] if call in python.decisions or call in python.frames_used]
+    yield _OTHER_FILES, [call.at for call in used if python.is_from_another_file(call)]
     shifts = python.calls(*SHIFTS)
     yield (
         "The direction of this shift is only known when the code runs.",
@@ -121,6 +108,10 @@ def _python(python: Python) -> Gaps:
         yield (
             "We could not tell at which bar's price this loop enters, so its entries may come too early.",
             [loop.at for loop in loops if not any(other.holds(loop) or loop.holds(other) for other in followed)],
+        )
+        yield (
+            "This enters at a close. That is too early if its signal, which we could not follow, needs that close.",
+            [fill.statement.at for fill in Timing(python).on_an_unknown_signal()],
         )
         yield (
             "This position is made in code that we could not follow, so it may need the return that it earns.",

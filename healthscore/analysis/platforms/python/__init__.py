@@ -1,6 +1,6 @@
 """Python strategies. Each class builds on the one before:
 
-names, columns, rows, series, frames, bars, returns, fills, positions, then signals.
+names, columns, rows, series, edges, frames, bars, returns, fills, positions, then signals.
 """
 
 from .signals import Python

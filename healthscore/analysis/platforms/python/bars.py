@@ -123,6 +123,13 @@ class Bars(Frames):
         values = found[0].kids[1]  # in `zip(days, days[1:])` the items are of different bars
         return values.text != "zip" or not any(part.kind == "slice" for part in values.walk())
 
+    def series_of_item(self, name: Node) -> Node:
+        """`returns` for `r` in `for r, p in zip(returns, positions)`. Anything else stays as it is."""
+        found = self.definitions(name) if name.kind == "name" and self.is_item(name) else ()
+        is_zipped = len(found) == 1 and found[0].text == "each" and found[0].kids[1].text == "zip"
+        parts = self._unpacked(found[0], name) if is_zipped else []
+        return parts[0] if parts and parts[0].kind != "assign" else name
+
     def _loop_behind(self, position: Node) -> Node | None:
         """The innermost loop that moves an index."""
         names = [part for part in self.resolve(position).walk() if part.kind == "name"]
@@ -144,8 +151,8 @@ class Bars(Frames):
         name = None
         for _ in range(16):
             label = self.column(read) or (read.text if read.kind in ("name", "member") else "")
-            if label.lower() == "spread" and self.closing(read) == self.own_lag(read):
-                return "close"  # of a pair
+            if self._is_a_spread(read):
+                return "close"
             if read.kind != "name" and label.lower() in ("open", "close") and not self._is_moved(read):
                 return label.lower()
             if found := _FIELD.search(words(label)):
@@ -158,12 +165,22 @@ class Bars(Frames):
                 read = behind
             elif self.is_item(read):
                 read = self.definitions(read)[0].kids[1]
+            elif read.kind == "loop":  # a comprehension
+                read = read.kids[3].kids[0].kids[-1]
             elif read.kids and (read.text in ROW_ACCESS or self._picks_a_row(read)):
                 read = read.kids[0]
             else:
                 is_loaded = read.kind != "op" and (bool(label) or self.is_price(read) or self.is_loader(read))
                 return ("close" if name == "price" else name) if is_loaded else None
         return None
+
+    def _is_a_spread(self, value: Node) -> bool:
+        """Matches `first - hedge_ratio * second` and `first / second`, of two symbols' closes."""
+        if value.kind != "op" or value.text not in ("-", "/") or len(value.kids) != 2:
+            return False
+        first, second = value.kids
+        legs = second.kids if second.text == "*" else [second]
+        return self._is_a_close(self.resolve(first)) and any(self._is_a_close(self.resolve(leg)) for leg in legs)
 
     def _picks_a_row(self, read: Node) -> bool:
         return read.kind == "index" and self.column(read) is None and not self.is_price(read)
@@ -181,13 +198,17 @@ class Bars(Frames):
                 return first
         return price
 
+    def runs_in(self, loop: Node, node: Node) -> bool:
+        return loop.holds(node) if node.scope is loop.scope else loop in self.loops_through_callers(node)
+
     def is_state(self, node: Node, loop: Node) -> bool:
         """Whether a variable carries its value from an earlier bar, as the position and the cash do."""
         if node.kind != "name" and not (node.kind == "member" and node.path.startswith("self.")):
             return False
         found = self.definitions(node)
-        inside = [step for step in found if step.kind == "assign" and loop in self.loops_through_callers(step)]
+        inside = [step for step in found if step.kind == "assign" and self.runs_in(loop, step)]
         is_set_afresh = any(
             step.text in ("=", "each") and (step.scope is not node.scope or step.end < node.order) for step in inside
         )
-        return bool(inside) and (len(inside) < len(found) or not is_set_afresh)
+        comes_round = any(step.scope is node.scope and step.order > node.order for step in inside)
+        return bool(inside) and (len(inside) < len(found) or comes_round or not is_set_afresh)

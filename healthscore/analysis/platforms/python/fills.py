@@ -19,6 +19,7 @@ _EXIT = re.compile(r"\b(?:exit|sell|sold|cover|sp)")
 _LEVEL = re.compile(
     r"stop|\b[st][lp]\b|target|level|limit|trigger|trail|peak|trough|best|high|low|max|min|prev|ref|signal|setup"
 )
+_MAX_FILLS = 100  # which keeps the work linear
 _RECORDS_AN_EXIT = re.compile("exit|pnl|profit|return")
 
 
@@ -30,20 +31,17 @@ class Fill(NamedTuple):
     opens: bool
 
 
-def _prices_a_buy(field: Node) -> bool:
-    """Matches the price in `{"side": "buy", "price": close}`."""
-    others = field.parent.kids if field.text.lower() == "price" else ()
-    return any(other.kids and str(other.kids[0].value).lower() == "buy" for other in others)
+def says_buy(record: Node) -> bool:
+    return any(str(part.value).lower() == "buy" for part in record.walk())
 
 
 class Fills(Returns):
     @cached_property
     def fills(self) -> list[Fill]:
-        found = []
-        fields = [node for node in self.nodes["keyword"] if _ENTRY.search(words(node.text)) or _prices_a_buy(node)]
-        for node in self.nodes["assign"] + fields if self.framework == "pandas" else ():
-            if node.text != "each" and self.loops_through_callers(node) and self.live(node):
-                found += [*self._noted(node), *self._paid(node)]
+        found: list[Fill] = []
+        for node in self.nodes["assign"] + self.nodes["keyword"] if self.framework == "pandas" else ():
+            if len(found) < _MAX_FILLS and node.text != "each" and self.loops_through_callers(node) and self.live(node):
+                found += self._in_a_record(node) if node.kind == "keyword" else [*self._noted(node), *self._paid(node)]
         return found
 
     @cached_property
@@ -68,18 +66,27 @@ class Fills(Returns):
         field = self.field_of(price) if bar else None
         return Fill(statement, price, field, bar, opens) if bar and field else None
 
+    def _in_a_record(self, field: Node) -> Iterator[Fill]:
+        """The price in `Trade(entry_price=close)`, `{"side": "buy", "price": close}` or `held = {"price": close}`."""
+        record, is_named = field.parent, bool(_ENTRY.search(words(field.text)))
+        if not is_named and not (field.text.lower() == "price" and (says_buy(record) or record.parent.text == "=")):
+            return
+        fill = self._fill(field, field.kids[0], opens=True)
+        is_an_exit = any(_RECORDS_AN_EXIT.search(words(other.text)) for other in record.kids)  # it repeats the entry
+        if fill and not is_an_exit and (is_named or self._leaves_flat(field, fill.bar.loop)):
+            yield fill
+
     def _noted(self, node: Node) -> Iterator[Fill]:
         """A bar's price that is kept, and that a profit is later measured from."""
-        name = words(node.text if node.kind == "keyword" else self.name_of(node.kids[0]))
+        name, value = words(self.name_of(node.kids[0])), node.kids[1]
         is_named = bool(_ENTRY.search(name))
-        if (node.kind == "assign" and node.text not in ("=", "append")) or (_LEVEL.search(name) and not is_named):
+        if node.text not in ("=", "append") or (_LEVEL.search(name) and not is_named):
             return
-        if (fill := self._fill(node, node.kids[-1], opens=True)) is None:
+        if value.kind == "list" and says_buy(value):  # trades.append((day, "buy", close))
+            fills = (self._fill(node, item, opens=True) for item in value.kids)
+            yield from (fill for fill in fills if fill and self._leaves_flat(node, fill.bar.loop))
+        elif (fill := self._fill(node, value, opens=True)) is None:
             return
-        flag = self._flag_set_with(node, fill.bar.loop)
-        if node.kind == "keyword":  # a record that is written at the exit only repeats the entry's price
-            if (is_named or flag) and not any(_RECORDS_AN_EXIT.search(words(other.text)) for other in node.parent.kids):
-                yield fill
         elif node not in self._in_profits:
             if is_named and node.text == "=" and not self._serves_a_signal(node):
                 yield fill
@@ -87,8 +94,12 @@ class Fills(Returns):
             yield fill
         elif _EXIT.search(name):
             yield fill._replace(opens=False)
-        elif "buy" in name or flag:
-            yield fill._replace(opens=flag is None or (self.constant(flag) != 0 and flag.text != "None"))
+        elif "buy" in name or self._flag_set_with(node, fill.bar.loop):
+            yield fill._replace(opens="buy" in name or self._leaves_flat(node, fill.bar.loop))
+
+    def _leaves_flat(self, node: Node, loop: Node) -> bool:
+        flag = self._flag_set_with(node, loop)
+        return flag is not None and self.constant(flag) not in (0, "flat") and flag.text != "None"
 
     def _serves_a_signal(self, note: Node) -> bool:
         """Whether a price only places a stop, or its branch writes a signal that other code fills."""
@@ -101,6 +112,9 @@ class Fills(Returns):
             return
         value, name = self.resolve(node.kids[1]), words(self.name_of(node.kids[0]))
         is_spent = node.text == "-=" or (value.text == "-" and self.key(value.kids[0]) == self.key(node.kids[0]))
+        if is_spent and MONEY.search(name):  # one unit
+            units = value.kids[:2] if value.text in ("+", "-") else [node.kids[1]]
+            yield from (fill for unit in units if (fill := self._fill(node, unit, opens=True)))
         for part in (inner for outer in value.walk() if outer.kids or is_spent for inner in self._arithmetic(outer)):
             is_division = part.text != "*"
             for price in part.kids[-1:] if is_division else part.kids:
@@ -136,7 +150,7 @@ class Fills(Returns):
             for other in node.parent.kids[:40]
             if other.kind == "assign" and other.text == "=" and other.kids[1].value == 0
         }
-        return any(self.key(kid) in emptied and self.is_state(kid, loop) for kid in amounts)
+        return any(self.key(part) in emptied and self.is_state(part, loop) for kid in amounts for part in kid.walk())
 
     def _flag_set_with(self, node: Node, loop: Node) -> Node | None:
         """The new value of the state that let the branch run, as in `position = 1` under `if position == 0`."""

@@ -5,7 +5,8 @@ from functools import cached_property
 
 from ...tree import Node
 from .columns import SYMBOL
-from .series import LOADERS, NO_DATA, Series
+from .edges import Edges
+from .series import LOADERS, NO_DATA
 
 EVENT_DRIVEN = ("backtrader", "quantconnect")
 _NARROWING = frozenset(
@@ -21,7 +22,7 @@ _OPERATORS = frozenset(
 _WINDOWS = ("rolling", "expanding", "ewm")
 
 
-class Frames(Series):
+class Frames(Edges):
     def is_whole(self, node: Node | None) -> bool:
         """Whether a value has a row for every bar of the backtest."""
         if node is None or self.framework in EVENT_DRIVEN:

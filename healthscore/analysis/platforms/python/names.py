@@ -1,5 +1,6 @@
 """Python's variables, imports and frameworks. A column of a data frame counts as a variable."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
@@ -15,6 +16,11 @@ _BY_BASE = {"IStrategy": "freqtrade", "QCAlgorithm": "quantconnect"}
 _BY_IMPORT = {
     "freqtrade": "freqtrade", "AlgorithmImports": "quantconnect", "QuantConnect": "quantconnect",
     "backtrader": "backtrader", "backtesting": "backtesting", "vectorbt": "vectorbt", "vectorbtpro": "vectorbt",
+}  # fmt: skip
+_LIBRARIES = sys.stdlib_module_names | {
+    "numpy", "pandas", "scipy", "sklearn", "statsmodels", "matplotlib", "seaborn", "plotly", "talib", "pandas_ta", "ta",
+    "technical", "freqtrade", "backtrader", "backtesting", "vectorbt", "vectorbtpro", "yfinance", "numba", "tqdm",
+    "AlgorithmImports", "QuantConnect", "requests", "ccxt", "pandas_datareader",
 }  # fmt: skip
 _IN_ENGLISH = {
     **dict.fromkeys(["收盘", "收盘价", "收盤價", "終値", "종가", "cierre", "fechamento", "schlusskurs"], "close"),
@@ -47,6 +53,13 @@ class Names(Program):
 
     def is_module(self, node: Node | None) -> bool:
         return node is not None and node.kind != "call" and node.path.partition(".")[0] in self.imports
+
+    def is_from_another_file(self, call: Node) -> bool:
+        """Whether a call is of a function, or on an object, that is imported from no library that we know."""
+        made = self.resolve(call.receiver) if call.receiver else call
+        source = made if made.kind == "call" else call
+        is_imported = call not in self.callee and self.is_module(source.kids[0])
+        return is_imported and self.qualified(source).partition(".")[0] not in _LIBRARIES
 
     def subject(self, call: Node) -> Node | None:
         """What a call works on: its object, or the first argument of a library's function."""
@@ -211,11 +224,31 @@ class Names(Program):
                 found = ()
             elif key[1].startswith("[") and len(every := self.assignments.get(key, ())) > 1 and use.kids:
                 own = self._by_frame(key).get(self.frame_of(use).path)
-                found = self.reaching(key, use, own or every)
+                found = self._last_set(self.reaching(key, use, own or every), use)
             else:
                 found = self.reaching(key, use)
             self._definitions[use] = found
         return found
+
+    def _last_set(self, found: Sequence[Node], use: Node) -> Sequence[Node]:
+        """Without the assignments that another scope has replaced by the time it hands its frame on."""
+        whole = [
+            node
+            for node in found
+            if node.scope is not use.scope and node.kind == "assign" and node not in self._partial
+        ]
+        return [
+            node
+            for node in found
+            if not any(
+                last.parent is node.parent
+                and node.end < last.order
+                and last.kids[0].kids
+                and node.kids[0].kids
+                and self.frame_of(last.kids[0]).path == self.frame_of(node.kids[0]).path
+                for last in whole[:8]
+            )
+        ]
 
     def _by_frame(self, key: Key) -> dict[str, list[Node]]:
         if key not in self._frames:

@@ -110,7 +110,7 @@ class Positions(Fills):
 
     def _is_position(self, factor: Node, earned: Node, product: Node) -> bool:
         """By its name, or else by its values and by what becomes of the product."""
-        if self._names(factor, POSITION):
+        if self._names(factor, POSITION) or self._names(self.series_of_item(factor), POSITION):
             return True
         statement = next((outer for outer in (product, *product.ancestors()) if outer.kind == "assign"), None)
         name = words(self.name_of(statement.kids[0])) if statement else ""

@@ -8,7 +8,21 @@ from .bars import COSTS, Bars
 from .series import SHIFTS
 
 POSITION = re.compile(r"\b(?:signals?|sig|positions?|pos|holdings?|weights?|exposure|allocations?)\b")
-_KEEPS_RETURNS = ("fillna", "dropna", "copy", "astype", "to_numpy", "log", "log1p", "squeeze", "round", "reindex")
+_KEEPS_RETURNS = (
+    "fillna",
+    "dropna",
+    "copy",
+    "astype",
+    "to_numpy",
+    "log",
+    "log1p",
+    "squeeze",
+    "round",
+    "reindex",
+    "clip",
+    "exp",
+    "expm1",
+)
 _RETURN_NAMES = ("ret", "rets", "return", "returns", "daily return")
 
 
@@ -49,6 +63,10 @@ class Returns(Bars):
                 node = subject
             elif subject and node.text == "div" and len(node.kids) == 2:
                 return self._ratio_lag(Node("op", "/", node.at, [subject, node.kids[1]]), lag)
+            elif self.is_item(node) and (series := self.series_of_item(node)) is not node:
+                node = series
+            elif self.selects_a_symbol(node) and not self.definitions(node):
+                node = node.kids[0]
             else:
                 return self._named_lag(node, lag)
         return None

@@ -2,7 +2,6 @@
 
 import re
 from functools import cached_property
-from itertools import takewhile
 
 from ...flow.constants import Linear
 from ...flow.program import words
@@ -122,14 +121,13 @@ class Rows(Columns):
             return False
         if source.end >= use.order:
             return True
-        if source.guard is use.guard or source.guard.kind != "guard" or not any(self.loops(use)):
-            return False
-        branches = takewhile(lambda outer: not outer.holds(use), source.ancestors())
-        return any(
-            (outer.parent.kind == "if" and outer.parent.kids[2].holds(use))
-            or (outer.kind == "block" and outer.kids[-1].text == "continue")
-            for outer in branches
-        )
+        branch = source.parent
+        while not branch.holds(use) and branch is not self.root:
+            is_skipped = branch.kind == "block" and branch.kids[-1].text == "continue"
+            if is_skipped or (branch.parent.kind == "if" and branch.parent.kids[2].holds(use)):
+                return any(self.loops(use))
+            branch = branch.parent
+        return False
 
     def _head_start(self, append: Node) -> float:
         """How many rows after the loop's own an item lands, in a list that starts with more items than it skips."""

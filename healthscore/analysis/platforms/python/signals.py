@@ -6,6 +6,7 @@ from functools import cached_property
 
 from ...flow.program import Lags, words
 from ...tree import COMPARISONS, Constant, Node
+from .fills import says_buy
 from .names import is_called
 from .positions import Positions
 from .returns import POSITION
@@ -26,7 +27,7 @@ _NOT_A_SIGNAL = re.compile(
     r"|\b(?:quartile|quantile|decile|bucket|rank|returns?|pnl|stats|counts?|corr)$"
 )
 _FILL_PRICE = re.compile(r"\b(?:entry|exit|fill|filled|exec|execution|trade|buy|sell) (?:price|px|open|close)|^fill$")
-_NOT_A_STRATEGY = re.compile(r"label|^_?(?:plot|draw)_")  # of a function's name
+_NOT_A_STRATEGY = re.compile(r"label|report|^_?(?:plot|draw)_")  # of a function's name
 _A_TIME = re.compile(r"\b(?:date|time|timestamp|ts|month)s?$")
 _EXIT_LEVEL = re.compile(r"\b(?:sl|tp|stop|target|take profit|entry price)\b")
 _ENTRIES = {
@@ -46,10 +47,6 @@ _MARKETS = re.compile(
     r"|drawdown|returns|volatility|sma|ema|rsi|macd|atr|vwap"
     r"|talib|yfinance|ccxt|zipline|alpaca|meta trader|ib insync)\b"
 )
-
-
-def _says_buy(choice: Node) -> bool:
-    return any(str(part.value).lower() == "buy" for kid in choice.kids[2:] for part in kid.walk())
 
 
 class Python(Positions):
@@ -174,11 +171,11 @@ class Python(Positions):
         if _NOT_A_SIGNAL.search(name):
             return False
         if not _ANY_SIGNAL.search(name):
-            return value.text in ("where", "select") and "target" not in name and _says_buy(value)
+            return value.text in ("where", "select") and "target" not in name and any(map(says_buy, value.kids[2:]))
         if value.kind == "index" and value.kids[1].kind == "op":  # a selection of rows
             return False
         if _SIGNAL.search(name):
-            return True
+            return name != "macd signal" or self.is_discrete(value)  # else the indicator's own line
         if _SIDE.search(name):  # also a name for the price of a fill
             return self.is_discrete(value) or value.text not in (*SHIFTS, "-", "+", "*", "/")
         return self.is_discrete(value)

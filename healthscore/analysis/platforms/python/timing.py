@@ -52,6 +52,18 @@ class Timing:
                 if self._last_close_needed(fill.bar.loop, tests) == fill.bar.row:
                     yield fill
 
+    def on_an_unknown_signal(self) -> Iterator[Fill]:
+        """Entries at a close under a condition that cannot be traced to any price."""
+        for fill in self.python.fills:
+            tests = [test for test, _ in self._tests(fill)]
+            if (
+                fill.opens
+                and fill.field == "close"
+                and tests
+                and self._last_close_needed(fill.bar.loop, tests) == -NEVER
+            ):
+                yield fill
+
     def chosen_afterwards(self) -> Iterator[Node]:
         """Matches `returns.loc[day, winners]`, where that day's close picks the winners."""
         python = self.python
@@ -155,6 +167,8 @@ class Timing:
 
     def _is_a_read(self, node: Node, loop: Node) -> bool:
         python = self.python
+        if node.kind == "name" and len(python.definitions(node)) != 1:
+            return False
         behind = python.one_step_behind(node) if node.kind == "name" else None
         is_unlabelled = behind is not None and behind.kind == "index" and (python.number(behind.kids[1]) or 0) > 0
         is_alias = behind is not None and not is_unlabelled  # in `close = candle[4]` only the name tells
@@ -168,5 +182,5 @@ class Timing:
     def _ends_the_search(self, node: Node, loop: Node) -> bool:
         """At a read of the bar, at what is carried from earlier bars, and at what was set before the loop."""
         python = self.python
-        is_outside = node.kind == "assign" and loop not in python.loops_through_callers(node)
+        is_outside = node.kind == "assign" and not python.runs_in(loop, node)
         return is_outside or self._is_a_read(node, loop) or python.is_state(node, loop)

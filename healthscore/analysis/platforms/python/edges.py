@@ -1,0 +1,184 @@
+"""What each Python value is made from, and how many bars earlier that is read."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+
+from ...flow.program import UNKNOWN_LAG, Edge
+from ...tree import COMPARISONS, Node
+from .series import CHANGES, NO_DATA, NULL_TESTS, SHIFTS, Series
+
+_MAKES_SIGNALS = re.compile(r"signal|position|filter")
+_GIVEN_LABELS = ("fit", "score", "evaluate", "accuracy_score")  # which lie in the future by design
+
+
+class Edges(Series):
+    def edges(self, node: Node) -> Sequence[Edge]:
+        edges = self._plain_edges(node)
+        if node.kind in ("index", "member") and (sources := self.computed_sources(node)):
+            return [*edges, *((source, self.own_lag(node)) for source in sources)]
+        return edges
+
+    def _plain_edges(self, node: Node) -> Sequence[Edge]:
+        kind = node.kind
+        if kind == "name":
+            found = self.definitions(node)
+            if (
+                len(found) == 1
+                and found[0].end < node.order
+                and found[0].kind == "assign"
+                and not found[0].kids[0].kids
+            ):
+                return [(found[0], 0)]  # the usual case
+        elif kind == "op":
+            return super().edges(node)
+        elif kind == "index" and str(node.kids[-1].value).startswith(
+            "&"
+        ):  # FreqAI replaces its labels with predictions
+            return ()
+        if (
+            kind in ("name", "member", "index")
+            and (found := self.definitions(node))
+            and (kind == "name" or not self.line_read(node))
+        ):
+            return self._variable_edges(node, found)
+        if kind in ("index", "call") and (read := self.line_read(node)):
+            return [read]
+        if kind == "index":
+            return self._index_edges(node)
+        if kind == "call" and node not in self.callee:
+            return self._call_edges(node)
+        if kind == "member" and node.text in ("index", "shape", "columns", "size", "empty"):
+            is_a_choice = node.text == "index" and any(
+                part.text in ("nlargest", "nsmallest", "sort_values", *COMPARISONS) for part in node.kids[0].walk()
+            )
+            return [(node.kids[0], 0)] if is_a_choice else ()
+        if kind == "assign":
+            return self._assignment_edges(node)
+        return super().edges(node)
+
+    def _variable_edges(self, node: Node, found: Sequence[Node]) -> list[Edge]:
+        lag, first, ahead = 0.0, found[0].order, []
+        if node.kind == "name":
+            if self.computed_writes and self.column(node.parent) is not None:  # that column finds its own
+                found = [source for source in found if source not in self.computed_writes]
+            found = [part for source in found for part in self._unpacked(source, node)]
+        if self.column(node) is not None:
+            frame = self.frame_of(node)
+            lag = self.own_lag(node)
+            shifts = [call for call in self.lineage(frame) if call.text in SHIFTS and call.order > first]
+            lag += sum(max(self.shift_of(call) or 0, 0) for call in shifts)
+            ahead = [(call, 0.0) for call in shifts if (self.shift_of(call) or 0) < 0]
+            lag += sum(
+                periods
+                for statement, labels, periods in self._lagged_by_variable.get(frame.path, ())[:24]
+                if first < statement.order
+                and statement.end < node.order
+                and (not labels or self.column(node) in labels)
+            )
+        return ahead + [
+            (source, lag + self._is_of_an_earlier_round(source, node))
+            for source in found
+            if len(found) == 1 or self.live(source)
+        ]
+
+    @cached_property
+    def _lagged_by_variable(self) -> dict[str, list[tuple[Node, set[str], float]]]:
+        """Each frame's `frame[name] = frame[name].shift(n)`, with the columns meant if the file lists them, and n."""
+        found: dict[str, list[tuple[Node, set[str], float]]] = {}
+        for call in self.calls("shift"):
+            statement = next((outer for outer in call.ancestors() if outer.kind == "assign"), None)
+            source = call.receiver
+            if statement is None or source is None or source.kind != "index" or self.column(source) is not None:
+                continue
+            target, label = statement.kids[0], source.kids[-1]
+            same = [kid.path for kid in target.kids] == [kid.path for kid in source.kids]
+            if same and label.kind == "name" and source.kids[0].path and (periods := self.shift_of(call) or 0) > 0:
+                loop = next((start for start in self.definitions(label) if start.text == "each"), None)
+                listed = self.resolve(loop.kids[1] if loop else label)
+                labels = {kid.value for kid in listed.kids if listed.kind == "list" and isinstance(kid.value, str)}
+                found.setdefault(source.kids[0].path, []).append((statement, labels, periods))
+        return found
+
+    def _unpacked(self, source: Node, use: Node) -> list[Node]:
+        """For `features, labels = prepare(frame)`, the element that the name receives."""
+        names = source.kids[0].kids if source.kind == "assign" and source.kids[0].kind == "list" else ()
+        position = next((n for n, name in enumerate(names) if name.path == use.path), None) if names else None
+        if position is None:
+            return [source]
+        value = self.resolve(source.kids[1])
+        if value.text == "train_test_split":  # a training and a test part of each argument
+            return value.positional[position // 2 : position // 2 + 1]
+        if source.text == "each" and value.text == "zip" and len(value.positional) == len(names):
+            return [value.positional[position]]
+        if source.text == "each" and value.text == "enumerate":
+            return value.positional[:position]
+        function = self.callee.get(value)
+        tuples = [kid for node in self.returns.get(function, ()) for kid in node.kids] if function else [value]
+        if tuples and all(found.kind == "list" and len(found.kids) == len(names) for found in tuples):
+            return [found.kids[position] for found in tuples]
+        return [source]
+
+    def _index_edges(self, node: Node) -> list[Edge]:
+        series, position = node.kids[:2]
+        if (row := self.row_of(node)) is not None:
+            return [(series, -row)]
+        if isinstance(position.value, str) and (fields := self._fields.get(position.value)) and not self.own_lag(node):
+            return [(field, 0) for field in fields[:24]]
+        if position.kind == "list":
+            labels = [(None, f"[{label.value}]") for label in position.kids]
+            return [(source, 0.0) for key in labels for source in self.reaching(key, node)] + [(series, 0.0)]
+        back = self.number(position)
+        if back is not None and back < -1:
+            return [(series, -1 - back)]
+        if position.kind == "slice" and position.kids[1].kind != "other":  # a window that ends before its bound
+            end = self.linear(position.kids[1])
+            return [(series, max(1 - end.offset, 0) if end and end.terms else 1)]
+        return [(kid, 0) for kid in node.kids if kid.kind != "constant"]
+
+    @cached_property
+    def _fields(self) -> dict[str, list[Node]]:
+        """The variables that the file's dictionaries hold under each key."""
+        found: dict[str, list[Node]] = {}
+        for node in self.nodes["keyword"]:
+            if node.parent.text == "dict" and node.kids[0].kind == "name":
+                found.setdefault(node.text, []).append(node.kids[0])
+        return found
+
+    def _call_edges(self, call: Node) -> list[Edge]:
+        name, subject = self.function_name(call), self.subject(call)
+        if name in SHIFTS and subject:
+            periods = self.shift_of(call)
+            return [(subject, UNKNOWN_LAG if periods is None else periods)]
+        if name in CHANGES and subject:
+            return [(subject, min(self.shift_of(call) or 0, 0))]
+        if name in NULL_TESTS and subject and self._is_sparse(subject):
+            return [(subject, 0)]
+        if name in NO_DATA or name in _GIVEN_LABELS:
+            return []
+        if _MAKES_SIGNALS.search(name) and self.is_from_another_file(call):  # it may delay them
+            return [(source, UNKNOWN_LAG) for source in call.kids[1:]]
+        if name == "assign" and subject:
+            return [(subject, 0)]
+        owner = call.receiver
+        sources = [*([owner] if owner and not name.startswith("predict") else []), *call.kids[1:]]
+        return [(source, 0) for source in sources if source.kind != "constant"]
+
+    def _is_sparse(self, series: Node) -> bool:
+        """Whether a series has values on chosen rows only, so that testing for one asks if the row was chosen."""
+        value = self.resolve(series)
+        chosen = value.kids[0] if self.column(value) is not None else value
+        by_position = chosen.kind == "index" and chosen.kids[0].text == "iloc" and chosen.kids[1].kind != "slice"
+        return value.text in ("where", "mask") or (by_position and self.row_of(chosen) is None)
+
+    def _assignment_edges(self, node: Node) -> list[Edge]:
+        target, value = node.kids
+        row, edges = self._head_start(node) if node.text == "append" else 0.0, []
+        while target.kind in ("index", "member"):
+            if target.kind == "index" and target.kids[1].kind != "constant":
+                row = self.row_of(target) or row
+                edges += [(kid, 0.0) for kid in target.kids[1:] if self.row_of(target) is None]
+            target = target.kids[0]
+        if node.text not in ("=", "each", "append"):
+            edges.append((node.kids[0], 0))
+        return [*edges, (value, row), (node.guard, row)]

@@ -1,0 +1,20 @@
+import pytest
+
+from .support import report
+
+START = "import pandas as pd\ndf = pd.read_csv('prices.csv')\n"
+LOOP = "for _, row in df.iterrows():\n    if row['signal'] == 1:\n        entry_price = {}\n"
+
+
+@pytest.mark.parametrize(
+    ("code", "start", "line"),
+    [
+        (LOOP.format("row['close']"), "This enters at a close.", 5),
+        (LOOP.format("quote(row)"), "We could not tell at which bar's price", 3),
+        ("print(df['position'] * df['close'].pct_change())\n", "This position is made in code", 3),
+    ],
+)
+def test_a_fill_or_a_position_that_cannot_be_followed_is_listed_as_not_judged(code, start, line):
+    result = report(START + code)
+    assert result.verified
+    assert [item.lines for item in result.not_judged if item.message.startswith(start)] == [[line]]
