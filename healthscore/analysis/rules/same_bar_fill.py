@@ -53,7 +53,7 @@ def order_price(script: ThinkScript) -> Iterator[Hit]:
             yield hit(
                 order, f"The order is priced at a bar's {fill.field} that had gone by when its condition was known."
             )
-        elif fill.field == best and fill.age == signal:
+        elif fill.field == best and fill.age <= signal:
             yield hit(order, f"The order is priced at the bar's {best}, which is known only afterwards.")
         elif fill.field in ("hl2", "hlc3", "ohlc4", "vwap") and fill.age == signal:
             yield hit(
