@@ -63,9 +63,10 @@ class Sample:
         return [cell for line in self.lines if (cell := line.cells[at]) and cell not in _BLANKS]
 
     def number(self, cell: str) -> Decimal | None:
-        with suppress(RowError):
+        try:
             return self.numbers.read(cell, "number")
-        return None
+        except RowError:
+            return None
 
     def figures(self, at: int) -> list[Decimal | None]:
         return [self.number(line.cells[at]) for line in self.lines]
@@ -77,7 +78,7 @@ class Sample:
     def holds_dates(self, at: int) -> bool:
         is_named = re.search("date|time|datum", self.sheet.names[at].casefold())
         return self.holds(
-            at, lambda cell: _is_time(cell) and (is_named or _COMPACT_DATE.fullmatch(cell) or not self.number(cell))
+            at, lambda cell: (is_named or _COMPACT_DATE.fullmatch(cell) or not self.number(cell)) and _is_time(cell)
         )
 
     def holds_clocks(self, at: int) -> bool:

@@ -171,7 +171,12 @@ def _with_costs(fit: Fit, trades: Trades) -> Fit:
 
     fit.signs = {at: sign for at, sign in trades.costs.usual.items() if at in costs}
     unexplained = len(exact) - (usual := explained(fit.signs))[0]
-    if 2 * sum(abs(gap.paid) > min(gap.tight, CENT) for gap in exact) > unexplained > 0:
+    # Costs are seldom most of an amount, so no columns can close a gap that is.
+    small = sum(abs(gap.paid) <= abs(fit.amount.figures[gap.row] or ZERO) / 2 + amounts.MAX_FLAT_FEE for gap in exact)
+    if (
+        is_enough(small, len(exact))
+        and 2 * sum(abs(gap.paid) > min(gap.tight, CENT) for gap in exact) > unexplained > 0
+    ):
         best = max(_choices(costs, fit.signs, trades.costs.chosen), key=explained)
         if any(paid(best, exact)) and 2 * (explained(best)[0] - usual[0]) > unexplained:
             fit.signs = best

@@ -86,8 +86,7 @@ def _ledger(guess: Guess) -> None:
     """The columns under which most rows pair up, by their time or by a reference."""
     sample, names = guess.sample, guess.names
     assets = [at for at in guess.coin_columns() if any(coins.is_money(cell.upper()) for cell in sample.cells(at))]
-    times = guess.dates()
-    if not (assets and times):
+    if not (assets and (times := guess.dates())):
         return
     labels = [at for field in ("type", "side", "description") for at in guess.named(field, sample.holds_text)]
     changes = guess.free(lambda at: headers.role(names[at]) in ("amount", "quantity") and sample.holds_numbers(at))
