@@ -1,11 +1,12 @@
 """What a hand-written loop reads from its current bar, and what it carries from one bar to the next."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from ...flow.program import Distance, words
-from ...tree import Node
+from ...flow.program import Distance, Edge, words
+from ...tree import COMPARISONS, Node
 from .columns import SYMBOL
 from .frames import Frames
 from .names import ROW_ACCESS
@@ -59,6 +60,22 @@ class Bars(Frames):
         return (
             self.is_module(node.receiver) and frame is not None and frame.kind == "name" and self._is_as_loaded(frame)
         )
+
+    def edges(self, node: Node) -> Sequence[Edge]:
+        if node.kind == "guard" and self.framework == "pandas" and self._tests_the_whole_frame(node.kids[0]):
+            return [(node.guard, 0)]
+        return super().edges(node)
+
+    def _tests_the_whole_frame(self, test: Node) -> bool:
+        """Matches `if signals.sum() < 2`, which says whether a backtest runs and decides none of its bars."""
+        operands = [self.resolve(kid) if kid.kind == "name" else kid for kid in test.kids if test.text in COMPARISONS]
+        varying = [kid for kid in operands if self.constant(kid) is None]
+        return bool(varying) and all(map(self._sums_up_the_frame, varying))
+
+    def _sums_up_the_frame(self, value: Node) -> bool:
+        if value.kind == "index":
+            return self.number(value.kids[1]) == -1 and value.kids[0].text == "iloc" and self.is_whole(value.kids[0])
+        return value.text in ("sum", "mean", "std", "min", "max", "median") and self.is_whole(value.receiver)
 
     def conditions(self, node: Node) -> list[tuple[Node, bool]]:
         """Like `requirements`, but a column stays the read of one row, and is not replaced by its formula."""

@@ -58,6 +58,8 @@ class Edges(Series):
         return super().edges(node)
 
     def _variable_edges(self, node: Node, found: Sequence[Node]) -> list[Edge]:
+        if len(found) > 1 and self._is_an_optional_lag(found[0], node):
+            found = found[:1]
         lag, first, ahead = 0.0, found[0].order, []
         if node.kind == "name":
             if self.computed_writes and self.column(node.parent) is not None:  # that column finds its own
@@ -81,6 +83,13 @@ class Edges(Series):
             for source in found
             if len(found) == 1 or self.live(source)
         ]
+
+    def _is_an_optional_lag(self, step: Node, use: Node) -> bool:
+        """Matches `if delay: position = position.shift(delay)`, which counts unless a default switches it off."""
+        if step.kind != "assign" or step.scope is not use.scope or step.end > use.order or not self.live(step):
+            return False
+        shift = next((call for call in step.kids[1].walk() if call.text == "shift" and call.receiver), None)
+        return shift is not None and shift.receiver is not None and self.key(shift.receiver) == self.key(use)
 
     @cached_property
     def _lagged_by_variable(self) -> dict[str, list[tuple[Node, set[str], float]]]:
@@ -158,11 +167,25 @@ class Edges(Series):
             return []
         if _MAKES_SIGNALS.search(name) and self.is_from_another_file(call):  # it may delay them
             return [(source, UNKNOWN_LAG) for source in call.kids[1:]]
-        if name == "assign" and subject:
+        if name in ("assign", "reindex", "reindex_like") and subject:
             return [(subject, 0)]
+        if name in ("apply", "transform") and subject and (results := self._results_of(call.argument(0))):
+            shifts = [[step for step in self.lineage(result) if step.text in SHIFTS] for result in results]
+            lag = min(sum(max(self.shift_of(step) or 0, 0) for step in steps) for steps in shifts)
+            return [
+                (subject, lag),
+                *((result if result.parent.kind != "return" else result.parent, 0) for result in results),
+            ]
         owner = call.receiver
         sources = [*([owner] if owner and not name.startswith("predict") else []), *call.kids[1:]]
         return [(source, 0) for source in sources if source.kind != "constant"]
+
+    def _results_of(self, function: Node | None) -> list[Node]:
+        """What a lambda, or a function that is passed by its name, returns."""
+        if function is None or function.text == "lambda":
+            return list(function.kids) if function else []
+        defined = self.functions.get(function.text, [])[-1:] if function.kind in ("name", "member") else []
+        return [value for found in defined for node in self.returns.get(found, ()) for value in node.kids]
 
     def _is_sparse(self, series: Node) -> bool:
         """Whether a series has values on chosen rows only, so that testing for one asks if the row was chosen."""

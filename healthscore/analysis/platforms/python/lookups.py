@@ -50,6 +50,8 @@ class Lookups(Resampling):
         if position.kind == "slice":
             position, is_up_to = position.kids[1], True
         elif position.kind == "op" and position.text in ("<", "<=", "=="):
+            if position.kids[0].kind == "op" or python.definitions(position.kids[0]):  # such as the bars' ends
+                return None
             position, is_up_to, excludes_its_start = position.kids[1], position.text != "==", position.text == "<"
         is_period = False
         for _ in range(8):
@@ -84,7 +86,7 @@ class Lookups(Resampling):
         return time if time.kind in ("name", "member") else None
 
     def _is_longer(self, table: Node, bars: Node) -> bool:
-        if not self.labelled_left.isdisjoint(self.python.lineage(table)):
-            return not self._is_coarse(bars)
+        if steps := [step for step in self.python.lineage(table) if step in self.labelled_left]:
+            return self.python.is_whole(steps[0].receiver) and not self._is_coarse(bars)  # not an opening range
         long, short = self._minutes(table), self._minutes(bars)
         return long is not None and short is not None and long > short and not self._stamps_bars_at_their_end()

@@ -12,7 +12,7 @@ from .returns import POSITION
 
 _RESULT = re.compile(r"strat|pnl|\bret|equity|profit|perf|portfolio")
 _ACCOUNT = re.compile(r"strat|pnl|profit|equity|portfolio|capital|balance|cash|wealth|\bnav\b")
-_ONE_SIDE = re.compile(r"\b(?:up|down|pos|neg|positive|negative|gain|loss)")
+_ONE_SIDE = re.compile(r"\b(?:up|down|pos|neg|positive|negative|gain|loss|win)")
 _STOP = re.compile(r"stop|\b[st][lp]\b|target|trail")
 
 
@@ -103,7 +103,9 @@ class Positions(Fills):
 
     def _is_of_the_return(self, test: Node) -> bool:
         """Whether a test only tells gains from losses."""
-        return test.text in (*COMPARISONS, "sign") and any(self.return_lag(kid) is not None for kid in test.kids)
+        return test.text in (*COMPARISONS, "sign") and any(
+            self.return_lag(self.subject(kid) or kid if kid.text == "abs" else kid) is not None for kid in test.kids
+        )
 
     def _names(self, value: Node, pattern: re.Pattern[str]) -> bool:
         return any(pattern.search(words(self.column(part) or part.text)) for part in value.walk())

@@ -82,7 +82,11 @@ class Timing:
         tests = self.python.conditions(fill.statement)
         inner = takewhile(lambda loop: loop is not fill.bar.loop, self.python.loops(fill.statement))
         tests += [(loop.kids[0].kids[0].kids[1], True) for loop in inner if loop.text == "each"]  # the symbols chosen
-        return [(test, passed or test.parent.text == "not") for test, passed in tests if not self._is_sanity(test)]
+        return [
+            (test, passed or test.parent.text == "not")
+            for test, passed in tests
+            if not self._is_sanity(test) and not self._is_of_the_size(test, fill)
+        ]
 
     def _skips(self, test: Node, fill: Fill) -> bool:
         branch = next((outer for outer in test.ancestors() if outer.kind == "if"), None)
@@ -94,6 +98,17 @@ class Timing:
             return False
         names = (self.python.column(part) or part.text for part in test.kids[0].walk())
         return bool(self.python.field_of(test.kids[0])) or any(_NEVER_NEGATIVE.search(words(name)) for name in names)
+
+    def _is_of_the_size(self, test: Node, fill: Fill) -> bool:
+        """Matches `n >= 1`, where `n` is an amount divided by the fill's price."""
+        python = self.python
+        size = python.resolve(test.kids[0]) if test.kind == "op" and test.kids[0].kind == "name" else test
+        quotients = [
+            part for part in size.walk() if size is not test and part.kind == "op" and part.text in ("/", "//")
+        ]
+        return any(
+            python.field_of(part.kids[-1]) == fill.field and not python.age.found(part.kids[0]) for part in quotients
+        )
 
     def _is_a_gap(self, fill: Fill) -> bool:
         """Whether the condition tests the open that it fills at, as it does where a bar opens beyond a stop."""
