@@ -131,7 +131,11 @@ def later_rows(python: Python) -> Iterator[Hit]:
 def earlier_rows(python: Python) -> Iterator[Hit]:
     for node in python.outputs if python.counters else ():
         row = python.own_lag(node.kids[0]) if node.kind == "assign" else 0
-        if row > 0 and python.number(node.kids[1]) != 0 and python.decisions.get(node, NEVER) + python.age(node) < 0:
+        if row <= 0 or python.number(node.kids[1]) == 0 or python.decisions.get(node, NEVER) + python.age(node) >= 0:
+            continue
+        tested = [part for test, _ in python.conditions(node) for part in test.walk() if part.kind == "index"]
+        is_a_record = any(python.column(part) and python.is_bookkeeping(part, part) for part in tested)
+        if not is_a_record and (python.column(node.kids[0]) or python.first_row(node) != row):  # else a shorter array
             yield hit(node, f"This puts the signal {bars(row)} back, on a row where it was not yet known.")
 
 

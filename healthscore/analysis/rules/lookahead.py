@@ -237,7 +237,8 @@ def last_row(python: Python) -> Iterator[Hit]:
             and owner.kids
             and node in python.compared
             and (
-                python.framework in ("freqtrade", "backtesting")
+                python.framework == "freqtrade"
+                or python.is_outside_the_data(owner.kids[0])
                 or (node in python.per_bar and node in python.in_signal_columns)
             )
             and python.is_whole(owner.kids[0])

@@ -58,7 +58,8 @@ class Frames(Edges):
             return node.text not in ("index", "shape", "columns", "T") and self.is_whole(node.kids[0])
         if node.kind not in ("name", "member"):
             return False
-        if function := next((outer for outer in node.ancestors() if outer.text == "lambda"), None):
+        function = next((outer for outer in node.ancestors() if outer.text == "lambda"), None)
+        if function and not (function.parent.text == "I" and len(function.parent.kids) == 2):  # that has no parameters
             return not self.definitions(node) and self._is_given_whole(function)
         return all(self._holds_whole(found, node) for found in self.definitions(node))
 
@@ -182,6 +183,12 @@ class Frames(Edges):
         if self.is_loader(call) or self.qualified(call) in ("numpy.random.normal", "numpy.random.randn"):
             return call.text.startswith("read_") or not any(self.loops(call))  # a file is whole in any loop
         return self.is_whole(self.subject(call))
+
+    def is_outside_the_data(self, series: Node) -> bool:
+        """Whether backtesting.py's `next` reads a frame that was loaded at the top of the file."""
+        frame = self.frame_of(series) if series.kids else series
+        in_next = self.framework == "backtesting" and series.scope.text == "next"
+        return in_next and any(found.scope is self.root for found in self.definitions(frame))
 
     def is_loader(self, call: Node) -> bool:
         return bool(LOADERS.search(call.text))

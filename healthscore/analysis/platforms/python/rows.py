@@ -132,11 +132,17 @@ class Rows(Columns):
     def _head_start(self, append: Node) -> float:
         """How many rows after the loop's own an item lands, in a list that starts with more items than it skips."""
         starts = [step.kids[1] for step in self.definitions(append.kids[0]) if step.text == "="]
-        values = next((start.kids[1] for start in self._loop_starts(append)), None)
-        if len(starts) != 1 or starts[0].kind != "list" or values is None or values.text not in _RANGES:
-            return 0
-        first = self.number(values.kids[1]) if len(values.kids) > 2 else 0
-        return 0 if first is None else max(len(starts[0].kids) - first, 0)
+        first = self.first_row(append)
+        return (
+            0 if len(starts) != 1 or starts[0].kind != "list" or first is None else max(len(starts[0].kids) - first, 0)
+        )
+
+    def first_row(self, node: Node) -> float | None:
+        """Where the `range` of the innermost loop around a node starts."""
+        values = next((start.kids[1] for start in self._loop_starts(node)), None)
+        if values is None or values.text not in _RANGES:
+            return None
+        return self.number(values.kids[1]) if len(values.kids) > 2 else 0
 
     def counts_the_current_row(self, node: Node) -> bool:
         """False where a loop's counter only marks the start of a window, and no single row at or before it is used."""
