@@ -14,10 +14,9 @@ from ..files.table import column_name
 from ..model import ColumnMap, RowError, quoted
 from ..sheet import Sheet
 from ..values import currency_marks
-from ..values.future_names import future_name
 from ..values.times import from_serial
 from ..values.zone_names import zone_in
-from . import coins
+from . import names
 
 ASSETS = {
     **{column_name(asset) + ending: asset.value for asset in Asset for ending in ("", "s")},
@@ -35,22 +34,21 @@ _UNIX_TIME = re.compile(r"(1\d{9})(?:\.?(\d{1,6}))?")
 _ZONE = re.compile(r"\(((?:UTC|GMT)(?:[+-]\d\d?(?::\d\d)?)?|[+-]\d\d:\d\d|E[SD]?T|[CMP]DT)\)")
 _IN_ZONE = re.compile(r"([\d-]{10}[ T][\d:.]+),? ([A-Za-z]+/[A-Za-z_]+)")
 _BARE_CLOCK = re.compile(r"[ T]\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AP]\.?M\.?)?$", re.IGNORECASE)
-_LABELLED = re.compile(r"(?:\[\w+\] ?)?(\S+)(?: \([^()]*\))?")  # [Sim]MESH25_FUT_CME (Account)
 
 
 class Mender:
     def __init__(self, sheet: Sheet, mapping: ColumnMap, collector: Collector) -> None:
         self._collector, self._places = collector, mapping["columns"]
-        names = {field: sheet.names[at] for field, at in self._places.items()}
+        heads = {field: sheet.names[at] for field, at in self._places.items()}
         self._zones = {
-            day: _zone(f"{names.get(day, '')} {names.get(clock, '')}")
+            day: _zone(f"{heads.get(day, '')} {heads.get(clock, '')}")
             for day, clock in (("time", "clock"), ("exit_time", "exit_clock"))
         }
         self._zones["exit_time"] = self._zones["exit_time"] or self._zones["time"]
         if "zone" in self._places:
             _state_zone(sheet.words[self._places["zone"]], collector)
-        self._price_currency = currency_marks.in_header(names.get("price", ""), collector.symbols.currency(""))
-        if re.search(r"\(p\)|pence|GBp", names.get("price", "")):
+        self._price_currency = currency_marks.in_header(heads.get("price", ""), collector.symbols.currency(""))
+        if re.search(r"\(p\)|pence|GBp", heads.get("price", "")):
             self._price_currency = "GBX"
         if len(named := _currencies_named(sheet, self._places, collector)) == 1:
             collector.symbols.assume_currency(named.pop())
@@ -58,9 +56,9 @@ class Mender:
     def mend(self, cells: dict[str, str]) -> None:
         self._exit(cells)
         self.tidy(cells)
-        self._symbol(cells)
         self._currency(cells)
         cells["asset"] = ASSETS.get(column_name(cells["asset"]), "")  # another word leaves it to the symbol
+        names.mend(cells, self._collector)
         if cells["right"] or cells["strike"]:
             self._option(cells)
 
@@ -91,13 +89,6 @@ class Mender:
             if self._zones[day] and _BARE_CLOCK.search(cells[day]):
                 cells[day] += f" {self._zones[day]}"
 
-    def _symbol(self, cells: dict[str, str]) -> None:
-        found = _LABELLED.fullmatch(cells["symbol"]) if " (" in cells["symbol"] or "[" in cells["symbol"] else None
-        if found and future_name(found[1], self._collector.times.read(cells["time"]).day):
-            cells["symbol"] = found[1]
-        if not (cells["currency"] or cells["asset"]) and (pair := coins.rare_pair(cells["symbol"].upper())):
-            cells.update(symbol=pair.base + pair.quote, currency=pair.quote, asset=Asset.CRYPTO.value)
-
     def _currency(self, cells: dict[str, str]) -> None:
         cells["currency"] = cells["currency"] or self._price_currency
         if cells["currency"] and cells["currency"].upper() == cells["symbol"].upper():
@@ -113,14 +104,14 @@ class Mender:
             raise RowError("The row has a strike, but says neither call nor put.")
 
 
-def _state_zone(names: list[str], collector: Collector) -> None:
-    """`names` are all those in the table's column of zones."""
+def _state_zone(stated: list[str], collector: Collector) -> None:
+    """`stated` are all those in the table's column of zones."""
     zones = {
-        ZoneInfo(name) if "/" in name and name in available_timezones() else zone_in(f"({name})") for name in names
+        ZoneInfo(name) if "/" in name and name in available_timezones() else zone_in(f"({name})") for name in stated
     }
     if len(zones) == 1 and (zone := zones.pop()):
         collector.state_zone(zone)
-    elif names:
+    elif stated:
         collector.notice("The column of time zones was not read, since it does not name just one that we know.")
 
 

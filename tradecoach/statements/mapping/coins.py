@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from tradecoach.ledger.currencies import NATIONAL
 
-from ..values.pair_names import QUOTES, STABLECOINS, Pair
+from ..values.pair_names import QUOTES, STABLECOINS, Pair, coin_pair
 from ..values.sides import plain_words
 
 # Enough to tell a column of coins from one of tickers. The column's other cells are then coins too.
@@ -71,6 +71,10 @@ def columns_like(names: Sequence[str], at: int) -> dict[int, str]:
 
 def is_money(code: str) -> bool:
     return code in NATIONAL or code in QUOTES
+
+
+def is_bare(symbol: str) -> bool:
+    return is_code(symbol) and not coin_pair(symbol.upper())
 
 
 def is_code(cell: str) -> bool:

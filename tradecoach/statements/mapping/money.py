@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from tradecoach.ledger.activity import SELL, Activity
 from tradecoach.ledger.cash import CashKind
-from tradecoach.ledger.currencies import is_coin
+from tradecoach.ledger.currencies import NATIONAL, is_coin
 from tradecoach.ledger.instruments import Asset
 from tradecoach.ledger.money import CENT, ZERO
 
@@ -107,6 +107,8 @@ class Money:
             cells["amount"]
         ):
             cells["price"], cells["unpriced"], cells["currency"] = "0", "yes", self.paid_in(cells) or cells["currency"]
+        if cells["currency"].upper() in set(QUOTES) - NATIONAL and coins.is_bare(cells["symbol"]):
+            cells["coin"] = cells["symbol"]  # no share is priced in a coin
         if cells["coin"] == cells["symbol"] != "" and cells["asset"] in ("", Asset.CRYPTO):
             money = (
                 cells["currency"]
@@ -179,7 +181,8 @@ class Money:
         paid = fill.side * (abs(stated) - abs(fill.value)) if stated else ZERO
         if fill.rate:
             return priced_in if abs(paid - cost * fill.rate) <= CENT else ""
-        if abs(paid - cost) > abs(cost) / 10 and coins.is_fee_in_coin(cost, fill.quantity, fill.value):
+        is_spot = "pnl" not in self._places  # a future's fee is not taken from the coin
+        if is_spot and abs(paid - cost) > abs(cost) / 10 and coins.is_fee_in_coin(cost, fill.quantity, fill.value):
             self._collector.notice(
                 "Fees that name no currency were read as paid in the coin where their size shows it."
             )

@@ -56,6 +56,27 @@ _SHARES_LIKE_CONTRACTS = re.compile(
     r"HEN3|JUN3|MUV2|NDX1|SIX2|ABEV3|CMIG[34]|CMIN3|CSAN3|CSMG3|ENEV3|MGLU3|USIM[35]|[A-Z]{4}(?:11|3[1-59])"
 )
 
+_MICRO, _MINI = r"MI?CRO? (?:E-? ?MINI )?", r"E-? ?MINI "
+_INDEXES = {r"S&P(?: ?500)?": ("ES", "MES"), r"NA?SDA?Q(?:[ -]?100)?": ("NQ", "MNQ"), r"DOW(?: JONES)?": ("YM", "MYM")}
+_INDEXES |= {r"RUSS(?:ELL)?(?: ?2000)?": ("RTY", "M2K")}
+# Statements do not always quote in the exchange's unit, so any other product's multiplier is asked for.
+PRODUCTS = {
+    **{_MINI + index: mini for index, (mini, _) in _INDEXES.items()},
+    **{_MICRO + index: micro for index, (_, micro) in _INDEXES.items()},
+    _MICRO + "(?:WTI )?CRUDE(?: OIL)?": "MCL",
+    _MICRO + "GOLD": "MGC",
+}
+MONTH_IN_WORDS = re.compile(rf"\b{_NAME}(?:[A-Z]*UARY|CH|IL|E|Y|UST|[A-Z]*BER)?[ -]?'?(?P<year>(?:20)?\d\d)\b")
+_BESIDE_PRODUCT = re.compile(rf"\b(?:{FUTURES_EXCHANGES}|IMM|IOM|CBT|NYM|CMX|INDEX|FUT(?:URES?)?)\b|[(),]|\s-")
+
+
+def in_words(name: str) -> str:
+    """The symbol of `MAY 24 NYM MICR CRUDE` or `E-mini S&P 500 Jun 2024`. Empty if we do not know the product."""
+    product = " ".join(_BESIDE_PRODUCT.sub(" ", MONTH_IN_WORDS.sub("", name)).split())
+    root = next((root for pattern, root in PRODUCTS.items() if re.fullmatch(pattern, product)), None)
+    month = MONTH_IN_WORDS.search(name)
+    return "" if root is None else f"/{root}{_contract(month, date.today()) if month else ''}"
+
 
 def future_parts(symbol: str, day: date) -> tuple[str, str] | None:
     """The root and contract (`Z25`). A one-digit year is the first that fits, from the year before `day`."""

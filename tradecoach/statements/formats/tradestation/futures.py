@@ -12,21 +12,12 @@ from tradecoach.ledger.instruments import Instrument
 from ...collector import Collector
 from ...files.table import Row
 from ...model import RowError, quoted
+from ...values.future_names import PRODUCTS
 from ..declared import Costs, Fills
 from . import equities
 
 _CONTRACT = re.compile(r"(?P<month>[A-Z]{3} \d\d) (?:(?:CME|IMM|IOM|CBT|CBOT|NYM|CMX|ICE) )?(?P<product>.{1,40})")
-_MICRO, _MINI = r"MI?CRO? (?:E-? ?MINI )?", r"E-? ?MINI "
-_INDEXES = {r"S&P(?: ?500)?": ("ES", "MES"), r"NA?SDA?Q(?: ?100)?": ("NQ", "MNQ"), r"DOW": ("YM", "MYM")}
-_INDEXES |= {r"RUSS(?:ELL)?(?: ?2000)?": ("RTY", "M2K")}
-# The report does not always quote in the exchange's unit, so any other product's multiplier is asked for.
-_ROOTS = {
-    **{_MINI + index: mini for index, (mini, _) in _INDEXES.items()},
-    **{_MICRO + index: micro for index, (_, micro) in _INDEXES.items()},
-    _MICRO + "CRUDE": "MCL",
-    _MICRO + "GOLD": "MGC",
-    "MHG COPPER": "MHG",
-}
+_ROOTS = PRODUCTS | {"MHG COPPER": "MHG"}
 _IN_CENTS = {"MHG": Decimal(2500)}  # with the pounds in a contract
 
 
