@@ -176,6 +176,11 @@ class Money:
     def _seems_charged_in(self, fill: Activity, cost: Decimal, stated: Decimal | None, priced_in: str) -> str:
         """For a cost that names no currency. Empty for the fill's own."""
         held = fill.instrument
+        if held.asset is Asset.FOREX and held.currency != self._usual:
+            is_first = held.symbol.startswith(self._usual)  # the account's currency, which the price then converts
+            assumed = self._usual if is_first else held.currency
+            self._collector.notice(f"Costs in {held.symbol} name no currency, and were read as {assumed}.")
+            return assumed
         if not (fill.rate or held.asset is Asset.CRYPTO) or not fill.value:
             return ""
         paid = fill.side * (abs(stated) - abs(fill.value)) if stated else ZERO

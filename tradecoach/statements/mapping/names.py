@@ -17,15 +17,22 @@ _OF_PERPETUALS = re.compile(
     r"(?:^|[ _.·/-])(?:PERP(?:ETUAL)?|SWAP|LONG|SHORT|CROSS|ISOLATED|[UC]MCBL|\d+X|P$)(?![A-Z0-9])"
     r"|(?<=USD)PERP$|(?<=USD[TC])(?:PERP|M)$|^P[FI](?=_)|:[A-Z]{3,4}$|永续"
 )
+_DATED = re.compile(
+    r"(?P<coin>[A-Z]+?)(?:[_-]?(?P<quote>USD[TC]?))?[_-](?:\d{4}|\d{6}|\d\d?[A-Z]{3}\d\d)"
+)  # BTC-28MAR25
 _MAJORS = ("USD", "EUR", "GBP", "JPY", "CHF", "CAD", "AUD")
 
 
 def mend(cells: dict[str, str], collector: Collector) -> None:
     symbol = cells["symbol"].upper()
+    if " " in symbol and coin_pair(closed_up := re.sub(" ?([/-]) ?", r"\1", symbol)):
+        cells["symbol"] = symbol = closed_up
     if cells["asset"] in ("", Asset.FUTURE, Asset.CRYPTO) and not symbol.isalpha():
         cells["symbol"] = _contract(symbol, collector.times.read(cells["time"]).day) or cells["symbol"]
     if cells["asset"] != Asset.SHARE and (pair := _perpetual(symbol, cells)):
         cells.update(symbol=pair, asset=Asset.CRYPTO.value, perpetual="yes")
+    elif (dated := _DATED.fullmatch(symbol)) and (dated["quote"] or dated["coin"] in coins.WELL_KNOWN):
+        cells.update(asset=Asset.CRYPTO.value, currency=dated["quote"] or cells["currency"])
     elif not (cells["currency"] or cells["asset"]) and (rare := coins.rare_pair(symbol)):
         cells.update(symbol=rare.base + rare.quote, currency=rare.quote, asset=Asset.CRYPTO.value)
 

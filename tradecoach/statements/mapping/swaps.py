@@ -75,6 +75,8 @@ def _exchange(guess: Guess) -> bool:
     for field, at in list(found.items()):
         named = [one for one, owner in owners.items() if owner == f"{field}_asset"]
         beside = [one for one in (at + 1, at - 1) if owners.get(one) == "" and one not in found.values()]
+        stem = set(plain_words(guess.names[at]).split()) - {"amount", "quantity", "qty"}  # From, beside From Amount
+        named += [one for one in owners if {plain_words(guess.names[one])} == stem and sample.holds_codes(one)]
         if named or beside:
             found[f"{field}_asset"] = (named or beside)[0]
     if len(found) == len(EXCHANGE) or all(sample.holds(found[field], coins.unit_in) for field in ("received", "sent")):

@@ -8,6 +8,7 @@ from tradecoach.ledger.currencies import NATIONAL
 from .pair_names import STABLECOINS
 
 _CODE = re.compile(r"(?<![A-Za-z])([A-Z]{3,5})(?![A-Za-z])")
+RARE_CODE = re.compile(r"(\.\d+) ?(?![CD]R$|[AP]M$)([A-Z]{2}|[A-Z]{6,8})$")  # a coin's, as in 0.25OP
 _SIGN = re.compile(r"(?:US|CA|AU|C|A)\$|[€£¥₹]")
 _SIGNS = {
     "€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR", "US$": "USD", "CA$": "CAD", "C$": "CAD", "AU$": "AUD", "A$": "AUD",
@@ -34,6 +35,8 @@ def in_cell(cell: str, usual: str) -> str:
     """Empty if it names none. `$` and `¥` stand for several, so they name none beside a `usual` currency of theirs."""
     if found := _CODE.search(cell):
         return found[1]
+    if found := RARE_CODE.search(cell):
+        return found[2]
     if found := _SIGN.search(cell):
         return "" if found[0] == "¥" and usual in ("CNY", "CNH") else _SIGNS[found[0]]
     return "USD" if "$" in cell and usual not in _WRITTEN_WITH_DOLLAR else ""

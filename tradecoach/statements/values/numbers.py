@@ -7,6 +7,7 @@ from functools import cached_property
 from unicodedata import normalize
 
 from ..model import Question, RowError, quoted
+from .currency_marks import RARE_CODE
 
 LARGEST = Decimal("1e15")
 _FINEST = -24  # decimal places
@@ -98,7 +99,7 @@ def written_number(number: Decimal) -> str:
 
 def _split(text: str) -> tuple[bool, str, str]:
     """Whether it is negative, its digits with their separators, and its exponent."""
-    text = _DECORATION.sub("", normalize("NFKC", text).replace("−", "-").replace("–", "-"))
+    text = _DECORATION.sub("", normalize("NFKC", RARE_CODE.sub(r"\1", text)).replace("−", "-").replace("–", "-"))
     negative = True
     if text.startswith("(") and text.endswith(")"):
         text = text[1:-1]
