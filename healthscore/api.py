@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.core.exceptions import RequestDataTooBig
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiExample, OpenApiResponse, extend_schema
 from rest_framework.exceptions import Throttled
@@ -32,7 +33,7 @@ from .submissions import is_too_large, submitted
 
 _REFUSALS = {
     400: OpenApiResponse(RefusalSerializer, "No code, a binary file, nesting past the limit, or a field's errors."),
-    413: OpenApiResponse(RefusalSerializer, "More than 1 MB of source."),
+    413: OpenApiResponse(RefusalSerializer, "More than 1 MB of code, or a notebook file over 20 MB."),
     429: OpenApiResponse(RefusalSerializer, "Too many calls. `Retry-After` gives the seconds to wait."),
 }
 _CHECK_BODIES = {"application/json": CheckSerializer, "multipart/form-data": CheckFileSerializer}
@@ -45,6 +46,8 @@ class HealthView(APIView):
             raise Throttled(limits.RETRY_AFTER)
 
     def handle_exception(self, exc: Exception) -> Response:
+        if isinstance(exc, RequestDataTooBig):
+            exc = TooLarge()
         if isinstance(exc, Refused):
             return Response({"detail": str(exc)}, status=413 if isinstance(exc, TooLarge) else 400)
         return super().handle_exception(exc)

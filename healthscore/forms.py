@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 
 from .analysis.checker import check
-from .analysis.limits import MAX_BYTES, Refused, TooLarge
+from .analysis.limits import MAX_NOTEBOOK_BYTES, Refused, TooLarge
 from .analysis.report import PLATFORMS
 from .analysis.source import Source
 from .submissions import submitted
@@ -22,7 +22,7 @@ class SourceForm(forms.Form):
         label="Or choose a file",
         required=False,
         allow_empty_file=True,
-        widget=forms.FileInput({"data-most-bytes": MAX_BYTES, "data-too-large": str(TooLarge())}),
+        widget=forms.FileInput({"data-most-bytes": MAX_NOTEBOOK_BYTES, "data-too-large": str(TooLarge())}),
     )
 
     prefilled = forms.CharField(

@@ -6,7 +6,9 @@ from django.urls import reverse
 
 from tradecoach.users.models import User
 
+from . import keeping
 from .analysis import report
+from .analysis.source import Source
 
 
 def new_id() -> str:
@@ -47,6 +49,10 @@ class Check(Result):
 
     def get_absolute_url(self) -> str:
         return reverse("health_check", args=[self.pk])
+
+    @property
+    def code(self) -> Source:
+        return keeping.unpack(bytes(self.source), self.name)
 
 
 class Badge(Result):

@@ -9,8 +9,9 @@ from django.utils import timezone
 
 from tradecoach.users.models import User
 
+from . import keeping
 from .analysis.checker import check
-from .analysis.limits import Refused
+from .analysis.limits import MAX_BYTES, Refused
 from .analysis.report import VERSION, Report
 from .analysis.source import Source
 from .models import Badge, Check
@@ -22,7 +23,7 @@ HISTORY_LENGTH = 200
 def remember(user: User, source: Source, report: Report) -> Check:
     name, title = ("".join(filter(str.isprintable, text)) for text in (source.name, report.title))
     kept = Check.objects.create(
-        user=user, name=name[-200:], title=title[:80], source=source.data, report=report.as_json()
+        user=user, name=name[-200:], title=title[:80], source=keeping.pack(source), report=report.as_json()
     )
     beyond = list(user.health_checks.values_list("pk", flat=True)[HISTORY_LENGTH:])
     user.health_checks.filter(pk__in=beyond).delete()
@@ -43,7 +44,7 @@ def recheck(badge: Badge) -> Badge:
     if kept is None:
         return badge
     try:
-        findings = check(Source(bytes(kept.source), kept.name), badge.report["platform"]).findings
+        findings = check(kept.code, badge.report["platform"]).findings
     except Refused:
         return badge
     badge.rechecked_with = VERSION
@@ -71,7 +72,8 @@ def verify(badge: Badge, source: Source, text: str | None = None) -> Verdict:
     """Text also matches as it was sent, before its line ends became LF: those are a file's exact bytes."""
     wanted = badge.report["sha256"]
     exact = wanted in [source.sha256, *([Source(text.encode()).sha256] if text else [])]
-    same = exact or badge.plain_sha256 == source.plain_sha256 or wanted in source.fingerprints_as_saved()
+    same = exact or badge.plain_sha256 == source.plain_sha256
+    same = same or (len(source.data) <= MAX_BYTES and wanted in source.fingerprints_as_saved())
     return Verdict(same, badge.withdrawn_at is not None, wanted if exact else source.sha256, exact)
 
 

@@ -1,4 +1,6 @@
-MAX_BYTES = 1_048_576
+MAX_BYTES = 1_048_576  # of code
+MAX_NOTEBOOK_BYTES = 20 * MAX_BYTES  # with its outputs
+MAX_NOTEBOOK_BRACKETS = 1_000_000  # each list or object of its JSON takes memory
 MAX_DEPTH = 150
 PARSING_SECONDS, ANALYSIS_SECONDS = 5, 15  # of processor time; only junk or generated code comes near them
 MAX_SKIPPED = 0.05  # of the code lines
@@ -11,7 +13,8 @@ class Refused(Exception):
 class TooLarge(Refused):
     def __init__(self) -> None:
         super().__init__(
-            f"The source is larger than the limit of 1 MB ({MAX_BYTES:,} bytes). In a notebook, clear the outputs."
+            f"The source is larger than the limit of 1 MB ({MAX_BYTES:,} bytes) of code, "
+            f"or {MAX_NOTEBOOK_BYTES // MAX_BYTES} MB for a whole notebook. In a notebook, clear the outputs."
         )
 
 

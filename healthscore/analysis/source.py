@@ -9,7 +9,8 @@ from pathlib import PurePosixPath
 
 from tradecoach.text import decode
 
-from .limits import MAX_BYTES, Refused, TooLarge
+from .limits import MAX_BYTES, MAX_NOTEBOOK_BRACKETS, MAX_NOTEBOOK_BYTES, Refused, TooLarge
+from .syntax.notebook import code_cells
 
 _COMPILED = (".ex4", ".ex5", ".algo", ".dll", ".pyc")
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x19\x1c-\x1f]")
@@ -23,10 +24,17 @@ def _with_lf(text: str) -> str:
 class Source:
     data: bytes
     name: str = ""
+    uploaded_as: tuple[str, str] | None = None  # both fingerprints of the notebook that this is the code of
 
     def __post_init__(self) -> None:
-        if len(self.data) > MAX_BYTES:
+        if len(self.data) > MAX_BYTES and not self._is_a_notebook_within_the_limits():
             raise TooLarge
+
+    def _is_a_notebook_within_the_limits(self) -> bool:
+        if len(self.data) > MAX_NOTEBOOK_BYTES or self.data.count(b"[") + self.data.count(b"{") > MAX_NOTEBOOK_BRACKETS:
+            return False
+        code = code_cells(self._plain())
+        return code is not None and len(code.encode()) <= MAX_BYTES
 
     @classmethod
     def pasted(cls, text: str, name: str = "") -> "Source":
@@ -38,12 +46,12 @@ class Source:
 
     @property
     def sha256(self) -> str:
-        return hashlib.sha256(self.data).hexdigest()
+        return self.uploaded_as[0] if self.uploaded_as else hashlib.sha256(self.data).hexdigest()
 
     @property
     def plain_sha256(self) -> str:
         """The fingerprint that the same text has when it is pasted."""
-        return hashlib.sha256(self._plain().encode()).hexdigest()
+        return self.uploaded_as[1] if self.uploaded_as else hashlib.sha256(self._plain().encode()).hexdigest()
 
     def fingerprints_as_saved(self) -> set[str]:
         """The fingerprints of the same code with any line ends, with and without a byte-order mark."""

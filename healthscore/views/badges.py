@@ -13,7 +13,6 @@ from .. import badges, presenting, services
 from ..analysis.checker import check
 from ..analysis.limits import Refused
 from ..analysis.rules import RULES
-from ..analysis.source import Source
 from ..forms import SourceForm
 from ..models import Badge
 from .checks import PAGE_SIZE
@@ -28,7 +27,7 @@ def mint(request: HttpRequest, pk: str) -> HttpResponse:
     user = signed_in(request)
     kept = get_object_or_404(user.health_checks, pk=pk)
     try:
-        source = Source(bytes(kept.source), kept.name)
+        source = kept.code
         return redirect(services.mint(user, source, check(source, kept.report["platform"])))
     except Refused as refusal:
         messages.error(request, str(refusal))

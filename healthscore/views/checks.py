@@ -63,7 +63,7 @@ def _report(
 @login_required
 def detail(request: HttpRequest, pk: str) -> HttpResponse:
     kept = get_object_or_404(signed_in(request).health_checks, pk=pk)
-    return _report(request, Source(bytes(kept.source), kept.name), kept.report, str(kept), kept)
+    return _report(request, kept.code, kept.report, str(kept), kept)
 
 
 @login_required

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from healthscore.analysis.checker import check
-from healthscore.analysis.limits import MAX_BYTES, Refused
+from healthscore.analysis.limits import MAX_NOTEBOOK_BYTES, Refused
 from healthscore.analysis.report import DISCLAIMER, PENALTIES, PLATFORMS, Report, label
 from healthscore.analysis.sarif import sarif
 from healthscore.analysis.source import Source
@@ -78,9 +78,9 @@ def _files(folder: Path) -> Iterator[Path]:
 def _check(path: Path, platform: str | None) -> Report:
     try:
         if str(path) == "-":
-            return check(Source(sys.stdin.buffer.read(MAX_BYTES + 1)), platform)
+            return check(Source(sys.stdin.buffer.read(MAX_NOTEBOOK_BYTES + 1)), platform)
         with path.open("rb") as file:
-            return check(Source(file.read(MAX_BYTES + 1), path.name), platform)
+            return check(Source(file.read(MAX_NOTEBOOK_BYTES + 1), path.name), platform)
     except OSError as error:
         raise CommandError(printable(f"{path}: {error.strerror}")) from None
     except Refused as refusal:
