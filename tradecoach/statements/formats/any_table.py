@@ -38,8 +38,9 @@ _EIGHTHS = re.compile(r"\d+['’ -][0-7]")
 
 def read_mapped(table: Table, sheet: Sheet, reading: Reading, collector: Collector) -> None:
     mapping, places = reading.mapping, reading.mapping["columns"]
-    header = next((line for line in table.head if line.number == sheet.header_line), Line(0, sheet.names))
+    header = next((line for line in table.lines if line.number == sheet.header_line), Line(0, sheet.names))
     columns = Columns(header.cells)
+    sections.point_out_above(table, sheet, collector)
     lines: Iterable[Line] = records(table, header, columns, collector)
     heading = sheet.names[places["quantity"]] if "quantity" in places else ""
     filled_column = places["quantity"] if orders.counts_executed(heading) else None
@@ -116,6 +117,7 @@ def _add_fills(
                 whole.append((fills[0], fills[1], cells["pnl"]))
             elif cells["pnl"] and "exit_price" not in places and (stated := money.figure(cells["pnl"])) is not None:
                 closes.append((fills[0], stated))
+    results.drop_repeated_costs(closes, collector)
     if closes and not reading.is_proven:
         results.size_contracts(closes, collector)
     value_other_coins(money.in_other_coins, collector)
@@ -126,6 +128,8 @@ def _add_fills(
 
 def _say_what_was_read(sheet: Sheet, reading: Reading, collector: Collector) -> None:
     mapped = reading.mapping["columns"].values()
+    if reading.date_notice:
+        collector.notice(reading.date_notice)
     if added := [sheet.names[at] for at in reading.signs if at not in mapped and sheet.cells(at)]:
         collector.notice(f"These columns were read as fees: {', '.join(map(quoted, added))}.")
     read = {*mapped, *reading.signs, *reading.mapping.get("ignored", [])}

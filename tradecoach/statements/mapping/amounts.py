@@ -57,6 +57,17 @@ def size_shown(cells: Mapping[str, str], numbers: Numbers) -> Decimal | None:
     return size if size and size > ONE and size * price * quantity == stated else None
 
 
+def is_paid_in_full(cells: Mapping[str, str], cost: Decimal, numbers: Numbers) -> bool:
+    """For a ticker that only looks like a future. A future's value is never paid along with its costs."""
+    name = _future(cells["symbol"])
+    if name is None or name in CONTRACTS or not cells["symbol"].isalnum():
+        return False
+    quantity, price, stated = (
+        abs(numbers.read(cells[field], field) or ZERO) for field in ("quantity", "price", "amount")
+    )
+    return abs(abs(stated - quantity * price) - cost) < min(cost, slack(quantity, price, stated, ONE))
+
+
 @lru_cache(maxsize=4096)
 def _future(symbol: str) -> str | None:
     """Its root, if it ends in a contract's month and year, and so cannot be an option of a share."""

@@ -1,11 +1,16 @@
 """From the tables that a file could be to one statement, or to the question that is still open."""
 
+import re
 from dataclasses import replace
+from operator import itemgetter
+
+from tradecoach.ledger.instruments import Asset
 
 from ..files.table import Table
 from ..model import ColumnMap, Options, Statement, StatementError, quoted
 from ..sheet import Sheet
 from . import answers, dates, doubts, headers, sections
+from .amounts import MAX_FLAT_FEE
 from .inference import Inference
 from .search import is_enough
 from .sheet import SAMPLE_ROWS, UnmappedTable, describe
@@ -36,7 +41,8 @@ def infer(table: Table, sheet: Sheet, options: Options) -> Inference:
         given = answers.partial(sheet, options.columns, options.words, options.ignored)
     below = (line for line in table.lines if line.number > sheet.header_line)
     lines = [line for line, other in sections.marked(below, sheet) if other is None]
-    return Inference(sheet, lines, given, options.decimal or ("comma" if table.delimiter == ";" else "point"))
+    titles = " ".join(cell for line in table.head if line.number < sheet.header_line for cell in line.cells)
+    return Inference(sheet, lines, given, options.decimal or ("comma" if table.delimiter == ";" else "point"), titles)
 
 
 def settle(table: Table, sheet: Sheet, options: Options) -> tuple[Inference, Options]:
@@ -50,7 +56,37 @@ def settle(table: Table, sheet: Sheet, options: Options) -> tuple[Inference, Opt
         raise (
             UnmappedTable(message, sheet, mapping, doubt.fields) if sheet.could_hold_trades else StatementError(message)
         )
+    _check_unmarked_prices(table, sheet, found.columns, options.currency)
+    if options.date_order:
+        found.reading.date_notice = ""
     return found, replace(options, date_order=options.date_order or mapping["date_order"])
+
+
+def _check_unmarked_prices(table: Table, sheet: Sheet, columns: dict[str, int], usual: str) -> None:
+    """A table that marks only foreign prices has the others in its own currency, which cannot be one of those."""
+    if "currency" in columns or not {"price", "symbol"} <= set(columns):
+        return
+    pick = itemgetter(columns["symbol"], columns["price"])
+    lines = (line for line in table.lines if line.number > sheet.header_line)
+    prices = [pick(line.cells) for line in lines if len(line.cells) > max(columns["symbol"], columns["price"])]
+    marked = {symbol for symbol, price in prices if price.startswith(f"{usual} ")}
+    bare = {symbol for symbol, price in prices if marked and re.fullmatch(r"[\d.,]*[1-9][\d.,]*", price)}
+    if len(bare) > 1 and bare.isdisjoint(marked):
+        raise StatementError(
+            f"Only some of the table's prices are marked {usual}, so the others are in a currency that it does not "
+            "name. Import it into an account in that currency, or add a currency column."
+        )
+
+
+def _has_implausible_costs(statement: Statement) -> bool:
+    shares = [fill for fill in statement.fills if fill.cost and fill.instrument.asset is Asset.SHARE]
+    return 2 * sum(abs(fill.cost) > max(abs(fill.value) / 10, MAX_FLAT_FEE) for fill in shares) > len(shares)
+
+
+def _confirms_costs(found: Inference) -> bool:
+    return bool({"commission", "fees"} & set(found.given["columns"])) or (
+        found.reading.is_proven and found.reading.is_net
+    )
 
 
 def confirm(found: Inference, statement: Statement) -> Statement:
@@ -65,6 +101,9 @@ def confirm(found: Inference, statement: Statement) -> Statement:
         raise UnmappedTable(
             f"{_UNKNOWN}, and {cause}.", sheet, mapping, ("quantity", "price", "pnl" if against == "P&L" else "amount")
         )
+    if found.is_open and _has_implausible_costs(statement) and not _confirms_costs(found):
+        cause = "the columns taken for costs come to over a tenth of most trades, which no amount confirms"
+        raise UnmappedTable(f"{_UNKNOWN}, and {cause}.", sheet, mapping, ("commission", "fees"))
     if "time" in mapping["columns"]:
         days = {row.line: row.day for row in reversed(statement.activities)}
         written = ((line.cells[mapping["columns"]["time"]], days.get(line.number)) for line in found.sample.lines)

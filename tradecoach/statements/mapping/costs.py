@@ -1,11 +1,13 @@
 """The columns that could hold costs, and those that do by their headers."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
+from itertools import combinations, permutations
+from operator import ge
 
 from tradecoach.ledger.activity import SELL
-from tradecoach.ledger.money import ZERO, total
+from tradecoach.ledger.money import CENT, ZERO, total
 
 from ..files.table import column_name
 from ..values.sides import plain_words
@@ -17,6 +19,7 @@ from .search import Costs, Figures
 _HIGHEST_DUTY = Decimal("0.015")  # of a sale's value
 _REBATES = re.compile("ecn|routing|liquidity")
 _TOTAL = re.compile("total|gesamt|totaal|kokonais", re.IGNORECASE)
+_DUTY = re.compile("gst|stt|stamp|sebi", re.IGNORECASE)  # two of which can be equal
 _PERCENT = re.compile(r"[\d.,]+ ?%")
 _MEASURES = {"amount", "quantity", "value", "in", "local", "fiat", "crypto"}
 _COMMISSION = re.compile("comm|provision|comis|courtage|brokerage", re.IGNORECASE)
@@ -31,9 +34,7 @@ def find(guess: Guess, values: Sequence[Decimal]) -> Costs:
     named = [at for at in figures if at in free and headers.role(names[at]) and not _are_values(figures[at], values)]
     if any(re.search(r"\binc\w* (gst|vat)", plain_words(names[at])) for at in (*chosen, *named)):
         named = [at for at in named if not re.match("gst|vat", names[at].lower())]
-    parts = [at for at in named if not _TOTAL.search(names[at])]
-    if any(any(figures[at]) for at in (*chosen, *parts)):
-        named = parts
+    named = [at for at in named if not _sums_others(at, names, {one: figures[one] for one in (*chosen, *named)})]
     signs = {at: -1 if _mostly_negative(figures[at]) else 1 for at in (*chosen, *named)}
     # Refunds of tax can outnumber what was paid. Such a column, or one that is empty here, is signed as the others are.
     unclear = [at for at in signs if not any(figures[at]) or _is_tax_with_refunds(names[at], figures[at])]
@@ -42,7 +43,8 @@ def find(guess: Guess, values: Sequence[Decimal]) -> Costs:
     charges = [sign for at, sign in signs.items() if any(figures[at]) and not _REBATES.match(column_name(names[at]))]
     for at in named:
         repeated = any(
-            figures[at] == figures[other] or _is_converted(names[at], names[other], figures[at], figures[other])
+            (figures[at] == figures[other] and not _DUTY.search(names[at] + names[other]))
+            or _is_converted(names[at], names[other], figures[at], figures[other])
             for other in signs
             if other < at or other in chosen
         )
@@ -55,6 +57,16 @@ def find(guess: Guess, values: Sequence[Decimal]) -> Costs:
         ):  # a closing fee can equal the opening one
             del signs[at]
     return Costs(figures, signs, {at: signs[at] for at in chosen})
+
+
+def could_include_others(guess: Guess, signs: Signs) -> bool:
+    """Whether a total that is no sum of the other costs is still large enough to hold them."""
+    figures = {at: [abs(figure or ZERO) for figure in guess.sample.figures(at)] for at in signs}
+    return any(
+        any(figures[other]) and all(map(ge, figures[at], figures[other]))
+        for at, other in permutations(signs, 2)
+        if _TOTAL.search(guess.names[at]) and not _TOTAL.search(guess.names[other])
+    )
 
 
 def name_fields(guess: Guess, signs: Signs) -> None:
@@ -77,6 +89,20 @@ def taxes_on_gains(guess: Guess, signs: Signs, sides: Sequence[int], values: Seq
 
     said = {at: headers.taxes_gains(guess.names[at]) for at in signs}
     return [at for at in signs if said[at] or (said[at] is None and any(is_large(at, row) for row in sales))]
+
+
+def _sums_others(at: int, names: Sequence[str], costs: Mapping[int, Figures]) -> bool:
+    """Whether its figures are the sum of all the other costs or, if it is headed as a total, of some neighbours."""
+    rows = list(zip(*([abs(figure or ZERO) for figure in costs[one]] for one in sorted(costs)), strict=True))
+    own = sorted(costs).index(at)
+    parts = [place for place, one in enumerate(sorted(costs)) if one != at and any(costs[one])]
+    is_headed = bool(_TOTAL.search(names[at]))
+    runs = [parts[start:stop] for start, stop in combinations(range(len(parts) + 1), 2)]
+    return any(
+        all(abs(row[own] - total(row[part] for part in run)) <= CENT * (len(run) - 1) for row in rows)
+        for run in runs
+        if is_headed or (len(run) > 1 and run == parts and len({row[own] for row in rows}) > 2)
+    )
 
 
 def _is_converted(header: str, other: str, figures: Figures, others: Figures) -> bool:

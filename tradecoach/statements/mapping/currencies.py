@@ -44,6 +44,13 @@ def find(guess: Guess, costs: Collection[int]) -> None:
     guess.take("currency", guess.named("currency", lambda at: at in general or at not in found) or general)
 
 
+def named_in(guess: Guess) -> str:
+    """The one currency that the sample's trades show, if there is just one."""
+    sample, columns = guess.sample, guess.columns
+    named = {cell.upper() for field in _FIELDS if field in columns for cell in sample.cells(columns[field])}
+    return named.pop() if len(named) == 1 else ""
+
+
 def _names_what_is_traded(guess: Guess, at: int) -> bool:
     """As BTC does beside BTC/USD."""
     if (place := guess.columns.get("symbol")) is None:

@@ -1,14 +1,21 @@
 """Whether a table puts the day or the month first, where its dates alone allow both."""
 
 import re
-from datetime import date
+from collections.abc import Iterator, Mapping
+from datetime import date, timedelta
 
 from ..values.date_order import NUMERIC, full_year
-from . import headers
+from ..values.pair_names import coin_pair
+from . import coins, currencies, headers
 from .guess import Guess
 
-_ORDERS = ("dmy", "mdy")
+_ORDERS = {"dmy": "day", "mdy": "month"}
 _SETTLES_WITHIN = 7  # days
+_MANY_DAYS = 5
+_DAY_FIRST_CURRENCIES = ("GBP", "EUR", "CHF", "INR", "AUD", "NZD")
+
+_Days = Mapping[str, list[date]]  # of the trades, under each order
+_Signs = Iterator[tuple[str, list[str]]]  # each a reason, and the orders that it allows
 
 
 def _day(cell: str, order: str) -> date | None:
@@ -22,20 +29,60 @@ def _day(cell: str, order: str) -> date | None:
     return None
 
 
-def likely_order(guess: Guess) -> str:
-    """By the header's language, or else the one under which trades settle within days."""
-    at, sample = guess.columns["time"], guess.sample
-    if headers.is_day_first(guess.names[at]):
-        return "dmy"
+def likely_order(guess: Guess, titles: str) -> tuple[str, str]:
+    """The order that all the signs in a table agree on, and a notice if its dates alone would not show it."""
+    cells = [line.cells[guess.columns["time"]] for line in guess.sample.lines]
+    days = {order: [day for cell in cells if (day := _day(cell, order))] for order in _ORDERS}
+    if len(days["dmy"]) != len(days["mdy"]) or not days["dmy"]:
+        return "", ""
+    for signs in (_sure_signs(guess, days, titles), _likely_signs(guess, days)):
+        shown = {orders[0]: reason for reason, orders in signs if len(orders) == 1}
+        if len(shown) == 1:
+            order, reason = shown.popitem()
+            is_open = not any(re.match(r"\d+\.", cell) for cell in cells) and not any(
+                _orders_of(cell) in (["dmy"], ["mdy"]) for line in guess.sample.lines for cell in line.cells
+            )
+            return order, f"Dates were read with the {_ORDERS[order]} first, {reason}." if is_open else ""
+        if shown:
+            break
+    return "", ""
+
+
+def _orders_of(cell: str) -> list[str]:
+    return [order for order in _ORDERS if _day(cell, order)]
+
+
+def _sure_signs(guess: Guess, days: _Days, titles: str) -> _Signs:
+    for found in re.finditer(rf"(?<![\d/.-]){NUMERIC}", titles):
+        yield "as they are above the table", _orders_of(found[0])
+    if any(map(headers.is_day_first, guess.names)):
+        yield "as is usual in the language of the headers", ["dmy"]
     for other in guess.free(lambda at: headers.is_settlement(guess.names[at])):
-        soon = []
-        for order in _ORDERS:
-            days = [(_day(line.cells[at], order), _day(line.cells[other], order)) for line in sample.lines]
-            gaps = [abs((settled - traded).days) for traded, settled in days if traded and settled]
-            soon += [order] if gaps and max(gaps) <= _SETTLES_WITHIN else []
-        if len(soon) == 1:
-            return soon[0]
-    return ""
+        yield "so that trades settle within days", [order for order in _ORDERS if _settles(guess, other, order)]
+
+
+def _settles(guess: Guess, other: int, order: str) -> bool:
+    at = guess.columns["time"]
+    days = [(_day(line.cells[at], order), _day(line.cells[other], order)) for line in guess.sample.lines]
+    gaps = [abs((settled - traded).days) for traded, settled in days if traded and settled]
+    return bool(gaps) and max(gaps) <= _SETTLES_WITHIN
+
+
+def _likely_signs(guess: Guess, days: _Days) -> _Signs:
+    """One date at a weekend, or a few rows in order, could be chance."""
+    tomorrow = date.today() + timedelta(1)
+    yield "so that none is in the future", [order for order in _ORDERS if max(days[order]) <= tomorrow]
+    if len(set(days["dmy"])) >= _MANY_DAYS:
+        in_order = [order for order, read in days.items() if sorted(read) in (read, read[::-1])]
+        yield "which puts the rows in order", in_order
+    symbols = guess.sample.cells(guess.columns["symbol"]) if "symbol" in guess.columns else []
+    if {"coin", "received"} & set(guess.columns) or any(one in coins.WELL_KNOWN or coin_pair(one) for one in symbols):
+        return
+    weekends = {order: len({day for day in read if day.weekday() > 4}) for order, read in days.items()}
+    if max(weekends.values()) > 1:
+        yield "so that no trade is at a weekend", [order for order in _ORDERS if not weekends[order]]
+    if weekends["dmy"] <= weekends["mdy"] and currencies.named_in(guess) in _DAY_FIRST_CURRENCIES:
+        yield "as is usual with the table's currency", ["dmy"]
 
 
 def order_shown(cell: str, day: date) -> str:

@@ -9,7 +9,7 @@ from tradecoach.ledger.money import ZERO
 from ..files.table import column_name
 from ..model import ColumnMap, quoted
 from ..sheet import Sheet
-from . import coins, headers, swaps
+from . import coins, costs, headers, swaps
 from .guess import OPTION, is_side
 from .inference import Inference
 from .search import Figures
@@ -17,7 +17,7 @@ from .swaps import EXCHANGE
 from .words import FIELDS, SKIP, is_weighty, meaning
 
 _DERIVATIVE = re.compile(r"(call|put|option|future|fut|opt|fop)s?")
-_HARMLESS = re.compile(r"^price$|limit|stop|target|current|order|close|high|low|mfe|mae|strike|tofill|feerate")
+_HARMLESS = re.compile(r"^price$|limit|stop|target|current|order|close|^open$|high|low|mfe|mae|strike|tofill|feerate")
 _WEIGHTY_WORDS = re.compile("status|putcall|callput|transcode")
 _HELD_FOR = re.compile("days|duration|hold|held", re.IGNORECASE)
 _KIND = re.compile("type|kind|activity", re.IGNORECASE)
@@ -130,6 +130,9 @@ def _unproven(found: Inference) -> Doubt | None:
     is_gross = "exit_price" in columns and headers.netness(sample.names[columns["exit_price"]]) < 0
     if has_costs and headers.lists_totals(sample.sheet, found.mapping) and not (is_gross or "exit_price" in given):
         return Doubt("nothing in it shows whether its cost and proceeds already include its fees", ("fees",))
+    is_shown = (found.reading.is_proven and found.reading.is_net) or {"commission", "fees"} & set(given)
+    if not is_shown and costs.could_include_others(found.guess, found.reading.signs):
+        return Doubt("nothing in it shows whether its total of costs includes the others", ("commission", "fees"))
     if found.reading.is_proven or "amount" not in columns or "amount" in given or "exit_price" in columns:
         return None
     at = columns["amount"]

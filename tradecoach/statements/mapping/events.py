@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from itertools import accumulate
 from typing import NamedTuple
@@ -30,8 +31,13 @@ def read(changes: Sequence[Change], collector: Collector) -> None:
         alike[change.cells["account"], change.cells["symbol"], change.cells["time"][:10]].append(change)
     # The other half of a split can be under a new symbol.
     splits = Counter(day for (*_, day), group in alike.items() if "split" in _words(group))
-    for (*_, day), group in alike.items():
+    passing = _passing(changes, fills, collector)
+    for (_, symbol, day), group in alike.items():
         words = _words(group)
+        if symbol in passing:
+            for line, _ in group:
+                collector.ignore(line, "These units came and went without a trade.")
+            continue
         try:
             if re.search("assign|exercis|oasgn|oexcs", words):
                 _deliver(
@@ -48,6 +54,18 @@ def read(changes: Sequence[Change], collector: Collector) -> None:
         else:
             for line, _ in group[1:]:
                 collector.ignore(line, f"Part of the event on line {group[0].line}.")
+
+
+def _passing(changes: Sequence[Change], traded: Iterable[tuple[str, str]], collector: Collector) -> set[str]:
+    """Symbols that were never traded, and whose rows add up to nothing and move no money, as lapsed rights do."""
+    held: dict[str, Decimal] = defaultdict(Decimal)
+    matter = {symbol for _, symbol in traded}
+    for _, cells in changes:
+        with suppress(RowError):
+            held[cells["symbol"]] += collector.numbers.required(cells["quantity"], "quantity")
+        if re.search("[1-9]", cells["amount"]) or not re.search("[1-9]", cells["quantity"]):
+            matter.add(cells["symbol"].upper())
+    return {symbol for symbol, units in held.items() if not (units or symbol.upper() in matter or option_in(symbol))}
 
 
 def _words(group: Sequence[Change]) -> str:

@@ -13,7 +13,7 @@ from . import coins, headers
 from .cells import ASSETS, right_in
 from .rows import sentence_of
 from .sample import Sample
-from .words import FIELDS, SKIP, initials, is_funding, meaning
+from .words import FIELDS, SKIP, initials, is_funding, meaning, reorganizes
 
 _BY_NAME_ALONE = (
     "unit_commission", "multiplier", "effect", "account", "strategy", "emotion", "tags", "note", "status", "orderid",
@@ -80,6 +80,7 @@ class Guess:
         self.take("event", self.named("event"))
         if "side" not in self.columns or any(not line.cells[self.columns["side"]] for line in sample.lines):
             self.take("type", self.named("type", lambda at: at in sides and not sample.holds(at, _names_contract)))
+        self.take("type", self.named("type", lambda at: any(map(_moves_position, sample.sheet.words[at]))))
         self.take("type", self.free(lambda at: any(map(is_funding, sample.sheet.words[at]))))
         self.take("description", self.named("description", lambda at: any(map(option_in, sample.cells(at)))))
         self.labels()
@@ -292,6 +293,10 @@ class Guess:
 def _could_be_market(cell: str) -> bool:
     """Under Market stands a pair or a name, or else an exchange's code."""
     return _is_pair(cell) or not re.fullmatch("[A-Z]{2,6}", cell)
+
+
+def _moves_position(cell: str) -> bool:
+    return reorganizes(cell) or "transfer" in cell.lower()
 
 
 def _is_word(cell: str) -> bool:

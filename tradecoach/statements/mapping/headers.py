@@ -34,23 +34,31 @@ _NUMBER_ROLES = {
     "other": r"\b(id|ref|reference|uid|code|cusip|wkn|sedol|bps|fee rate|timestamp|row|nro|seq|index|format"
     r"|stop|target|sl|tp|remaining|leaves|unfilled|to fill"
     r"|leverage|mfe|mae|high|low|duration|dividend\w*|margin|current|basis|accrued|multiplier|strike|cumulative|cum)\b"
-    r"|^(order|trade|account|ticket|position|transaction|deal)?( ?(no|nr|number|nummer))?$|\w{4}(nummer|numero)",
+    r"|^(order|trade|account|ticket|position|transaction|deal)?( ?(no|nr|number|nummer))?$|\w{4}(nummer|numero)"
+    r"| (no|nr)$|folio|^settlement$|protocollo|boleto",
     "balance": r"balance(?! change)|saldo|solde|kontostand|余额",
     "pnl": r"\bp ?[nl]? ?l\b|profit|\bgains?\b|^rpl|reali[sz]ed|gewinn|\bresult|\btulos",
     "swap": r"\bswaps?\b|rollover|overnight|financing|rebate",
     "cost": r"^(?!.*\b(incl\w*|inclusive|excl\w*|with|after|before|net of|rate)\b).*(\bcomm\b|commis|fees?\b"
     r"|\bcosts\b|\bcharges?\b|\btax(es)?\b|\bstamp|levy|gebuhr|kosten|provision|entgelt|steuer|spesen|frais|courtage"
     r"|\bcomis|costes|gastos|impuesto|belasting|spese|costi\b|tasse|impost[ae]|avgift|kurtasje|kulut"
-    r"|palkkio|prowizj|oplat|poplat|komisyon|corretagem|комисси|手续费|手数料|佣金|印花税|过户费|transaction and or)",
-    "exit_price": rf"^exit$|{_EXIT}.*({_PRICE}|rate|level)|({_PRICE}).*{_EXIT}",
-    "price": rf"{_PRICE}|^entry$|{_ENTRY} (rate|level)|^rate$|\bper\b|unit cost|^(amount|cost|value) (share|unit)$",
+    r"|palkkio|prowizj|oplat|poplat|komisyon|corretagem|комисси|手续费|手数料|佣金|印花税|过户费|transaction and or"
+    r"|^brok(erage)?\b|\b([csi]?gst|stt|ctt|ett|sebi|iva|tva|mwst|btw|ttf|tob|ptm|chrgs?|duty)\b|canon|corretaje"
+    r"|derechos"
+    r"|stempel|abgabe|\bbollo|\btaxes?\b|ritenut|retenci|^otros imp|^misc$)|^(brokerage|commissions?|fees?) inc",
+    "exit_price": rf"^exit$|^proceeds per|{_EXIT}.*({_PRICE}|rate|level)|({_PRICE}).*{_EXIT}",
+    "price": rf"{_PRICE}|^entry$|{_ENTRY} (rate|level)|^rate$|\bper\b|unit cost|^(amount|cost|value) (share|unit)$"
+    r"|^(market|mkt|trade|avg|average) rate$|liquidati(ve|vo)$|valore? (della )?quota|\bfmv\b",
     "quantity": r"^(base|crypto|coin|asset|token)( asset)? amount$|^amount( of| in)? (base|crypto|coin|asset|token)s?$"
     r"|^(?!.*\b(amount|value)$).*(qty|\bquant[iy]|\bshares\b|\bunits?\b|\blots?\b|contracts"
     r"|\bsize\b|^sz$|volume|anzahl|stuck|menge|nominal|^nombre|cantidad|titulos|^numero|aantal|\bantal"
-    r"|^maara|^filled$|^executed$|ilosc|liczba|mnozstvi|pocet|\badet|miktar|\bqte\b|количество|数量|株数)",
+    r"|^maara|^filled$|^executed$|ilosc|liczba|mnozstvi|pocet|\badet|miktar|\bqte\b|\bq ?ta\b|\bparts\b|\banteile\b"
+    r"|participa[ct]i|\bacciones\b|\bazioni\b|\bstuks\b"
+    r"|\bstk\b|количество|数量|株数)",
     "amount": r"amount|\bamt\b|total|\bnet\b|gross|proceeds|value|^cost$|notional|^ntl$|consideration|betrag"
     r"|wert\b|summ[ae]|gesamt|montant|\bmonto\b|valeur|import[eo]|\bvalore?\b|bedrag|waarde|totaal|belop|arvo$|mutatie"
-    r"|^change$|variacion|mudanca|anderung|mouvement|variazione|cash flow|^funds$|umsatz|controvalore|wartosc"
+    r"|^change$|variacion|mudanca|anderung|mouvement|variazione|cash flow|^funds$|umsatz|efectivo|^nett?o$|principal"
+    r"|controvalore|wartosc"
     r"|kwota|castka|objem|tutar|сумма|金额|金額|成交额",
 }
 _NET = re.compile(r"\bnet|total|gesamt|totaal|summa|cash|mutatie|change")
@@ -65,13 +73,19 @@ _TEXT = {
         "",
     ),
     "symbol": (
-        r"symbo|^sym$|ticker|(instrument|stock|security|share|asx|asset) code|^codigo|тикер|代码|交易对|銘柄"
+        r"symbo|^sym$|ticker|(instrument|stock|security|share|asx|asset|company) code|^epic$|^tidm$|^codigo|тикер|代码"
+        r"|交易对|銘柄"
         r"|simbolo|^(coin|pairs|market|scrip|code)$|\bpair\b|instrument$|(contract|market) name",
         r"isin",
         r"^(base )?(asset|crypto\w*|token)$|^produ[ckt]\w{1,3}$|prodotto|wertpapier$|^titre$|^titolo$|^valeur$"
-        r"|vardepapper|^(security|investment|fund|share|stock|asset|instrument|product|holding) ?name|^fonds|^fund$"
+        r"|vardepapper|^(security|investment|fund|share|stock|asset|instrument|product|holding|scheme|script?) ?(name"
+        r"|description)"
+        r"|^name of (the )?(fund|scheme|security|company|stock|share)|^(scheme|script|holding|support|especie|effect)$"
+        r"|^fond[so]|^fund$|^(nom du|nombre del|nome) (fond|titre|titolo|valor)|^strumento|^wertpapier(name|bez)"
         r"|arvopaperi|^investments?$|^futures$|verdipapir|vaerdipapir|^papier|^walor$|^ativo$|^activo$|^scrip |^valor$",
-        r"^(name|naam|nom|nombre|nome|nazwa|nazev|namn|navn|bezeichnung|title|company( name)?)$",
+        r"^(name|naam|nom|nombre|nome|nazwa|nazev|namn|navn|bezeichnung|designation|denominazione|title"
+        r"|company( name)?)$",
+        r"^(wkn|cusip|sedol|valoren\w*|plan)$",
     ),
     "side": (
         r"side|action|direct|^dir$|^way$|buy|richtung|^sens$|^segno$|买卖|売買|方向",
@@ -81,13 +95,16 @@ _TEXT = {
         r"^(transaction |activity |record |trans )?(type|kind|category)$|trans\w* code|^(typ|art"
         r"|tipo|soort|action|activity|operation)$",
     ),
-    "description": (r"descri|detail|omschrijving|beschreibung|libelle|narrative|^event$|^comment$|^text$|^memo$",),
+    "description": (
+        r"descri|detail|omschrijving|beschreibung|libelle|narrati|particulars|concepto|buchungs(text|info)|^event$"
+        r"|^comment$|^text$|^memo$",
+    ),
     "status": (r"^(order )?(status|state|statut|estado|stato)$",),
     "expiry": (r"expir|verfall|echeance|vencimiento|scadenza",),
     "right": (r"call|option type|^type$",),
     "orderid": (r"^order( id)?$|^id (orden|da ordem|ordre|ordine)$",),
-    "debit": (r"^(debit|money out|paid out|soll|addebit[io])( amount)?( [a-z]{3})?$",),
-    "credit": (r"^(credit|money in|paid in|haben|accredit[io])( amount)?( [a-z]{3})?$",),
+    "debit": (r"^(debits?|money out|paid out|soll|belastung|debe|uscite|addebit[io])( amount)?( [a-z]{3})?$",),
+    "credit": (r"^(credits?|money in|paid in|haben|gutschrift|haber|entrate|accredit[io])( amount)?( [a-z]{3})?$",),
     "received": (
         r"^(received?|buy|bought|to|in|incoming|output|destination|target|credit) (amount|quantity|qty)$"
         r"|^(amount|quantity) (credited|received|bought|in|to)$|^(buy|bought)( qty)?$",
@@ -124,7 +141,10 @@ _PLAIN_TAX = re.compile(
     r"(tax(es)?|steuern?|belasting(en)?|impots?|impuestos?|impost[ae]|tasse)( amount)?( [a-z]{3})?$"
 )
 _TAX_ON_GAINS = re.compile(r"withh|\b(gains?|income) tax|kapitalertrag|abgeltung|kirchensteuer|quellensteuer")
-_DAY_FIRST = re.compile(r"datum|fecha|^data\b|paiva|^dato\b|^date d")
+_DAY_FIRST = re.compile(
+    r"datum|fecha|^data\b(?! source| type)|paiva|^dato\b|^date (d|valeur)|quantit[ea]\b|montant|libelle|\bcours\b|stuck"
+    r"|betrag|\bkurs|aantal|bedrag|koers|cantidad|\bimport[eo]\b|precio|prezzo|opera[cz]ion"
+)
 
 
 @lru_cache(maxsize=1024)
@@ -231,5 +251,5 @@ def is_settlement(header: str) -> bool:
 
 
 def is_day_first(header: str) -> bool:
-    """Whether a date's header is in a language that never puts the month first."""
+    """Whether a header is in a language that never puts the month first."""
     return bool(_DAY_FIRST.search(plain_words(header)))

@@ -28,8 +28,8 @@ _HIDES_UNDER = {"quantity": ("amount", ""), "price": ("rate", "limit", ""), "amo
 class Inference:
     """`given` is what the user said. Unless it is `partial`, only costs in the other columns are added to it."""
 
-    def __init__(self, sheet: Sheet, lines: Sequence[Line], given: ColumnMap, decimal: str) -> None:
-        self.sample = Sample(sheet, lines, decimal)
+    def __init__(self, sheet: Sheet, lines: Sequence[Line], given: ColumnMap, decimal: str, titles: str) -> None:
+        self.sample, self.titles = Sample(sheet, lines, decimal), titles
         self.columns, self.given = dict(given["columns"]), given
         self.mapping: ColumnMap = {
             "columns": self.columns,
@@ -109,12 +109,22 @@ class Inference:
         kept = [one for alike in by_word.values() for one in alike]
         if len(kept) > _MAX_SEARCHED:
             charges = self.guess.free(lambda at: headers.role(sample.names[at]) == "cost")
-            rare = [max(kept, key=lambda one: abs(sample.number(one[0].cells[at]) or ZERO)) for at in charges]
+            rare = [
+                max(alike, key=lambda one: self._share_of_value(one[0].cells[at], one[1]))
+                for at in charges
+                for alike in list(by_word.values())[:_MAX_CANDIDATES]
+            ]
             rare += [alike[0] for alike in by_word.values()][:_MAX_SEARCHED]
             kept = [*kept[:: len(kept) // _MAX_SEARCHED + 1], *rare]
         if kept:
             in_order = [one for _, one in sorted({one[0].number: one for one in kept}.items())]
             sample.lines, self.rows, self.sides = map(list, zip(*in_order, strict=True))
+
+    def _share_of_value(self, cost: str, cells: dict[str, str]) -> Decimal:
+        return abs(self.sample.number(cost) or ZERO) / (self._value(cells) or 1)
+
+    def _value(self, cells: dict[str, str]) -> Decimal:
+        return self._figure(cells, "amount") or self._figure(cells, "quantity") * self._figure(cells, "price")
 
     def _read(self, lines: Sequence[Line], mapping: ColumnMap) -> list[tuple[dict[str, str], str]]:
         return list(rows.read(lines, self.sample.sheet, mapping, self.sample.numbers))
@@ -157,7 +167,11 @@ class Inference:
         if self.is_open:
             self._by_names(quantities, prices)
         if "amount" in self.columns:
-            self.reading.is_net = headers.netness(self.sample.names[self.columns["amount"]]) >= 0
+            name = self.sample.names[self.columns["amount"]]
+            # A plain Value is after costs where a column of gross amounts is only filled for other currencies.
+            unfilled = self.guess.named("amount", lambda at: not self.sample.cells(at))
+            self.reading.knows_net = any(re.search("gross|brut", self.sample.names[at].lower()) for at in unfilled)
+            self.reading.is_net = self.reading.knows_net or headers.netness(name) >= 0
         return None
 
     def _figure(self, cells: dict[str, str], name: str) -> Decimal:
@@ -237,7 +251,8 @@ class Inference:
                 else [],
             )
         if "debit" not in self.columns:
-            guess.take("amount", guess.named("amount", sample.holds_numbers))
+            stated = guess.named("amount", sample.holds_numbers)
+            guess.take("amount", (at for at in stated if not prices or column_name(sample.names[at]) != "change"))
         if (
             "price" not in self.columns
             and "amount" in self.columns
@@ -263,8 +278,8 @@ class Inference:
             "pnl",
             guess.named("pnl", lambda at: self.sample.holds_numbers(at) and headers.role(guess.names[at]) == "pnl"),
         )
-        if "time" in columns:
-            self.mapping["date_order"] = self.mapping["date_order"] or dates.likely_order(guess)
+        if "time" in columns and not self.mapping["date_order"]:
+            self.mapping["date_order"], self.reading.date_notice = dates.likely_order(guess, self.titles)
         is_headed = "price" in columns and currency_marks.in_header(guess.names[columns["price"]], "USD")
         if is_headed and "currency" not in self.given["columns"]:
             columns.pop("currency", None)
@@ -282,11 +297,7 @@ class Inference:
                     self.reading.unsure.append("currency")
 
     def _find_taxes(self) -> None:
-        rows_now = [cells for cells, _ in self._read(self.sample.lines, self.mapping)]
-        values = [
-            self._figure(one, "amount") or self._figure(one, "quantity") * self._figure(one, "price")
-            for one in rows_now
-        ]
+        values = [self._value(cells) for cells, _ in self._read(self.sample.lines, self.mapping)]
         is_whole = "exit_price" in self.columns  # its costs are those of its exit
         sides = [SELL] * len(self.sides) if is_whole else self.sides
         self.reading.taxes_on_gains = costs.taxes_on_gains(self.guess, self.reading.signs, sides, values)

@@ -62,6 +62,8 @@ class OtherRows:
             and (amount or side_in(sentence.verb))
         ):
             raise RowError(f"{quoted(cells['description'])} may be a trade or a corporate action. Enter it by hand.")
+        if amount and "in lieu" in label.lower() and not kind:
+            self._collector.notice("Cash paid in lieu of a fraction of a share is not in your P&L.")
         if amount and not self._is_signed and (kind in _PAID or "withdraw" in label.lower()):
             amount = -amount
         is_cost = kind is CashKind.FEE or any(words in plain_words(label) for words in _OF_A_TRADE)

@@ -22,5 +22,6 @@ class Reading:
     sign_of_side: str = ""  # the field whose sign gives the side of a row that has no word for it
     balance_step: int = 1  # -1 if the newest row is first
     account_currency: str = ""  # of the amounts that were converted
+    date_notice: str = ""  # says what showed the order of day and month, if no date does
     unsure: list[str] = field(default_factory=list)  # fields that could as well be other columns
     unknown: dict[str, list[str]] = field(default_factory=dict)  # words of trades, by field

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from tradecoach.ledger.activity import Activity
+from tradecoach.ledger.activity import OPEN, Activity
 from tradecoach.ledger.instruments import Asset
 from tradecoach.ledger.money import CENT, ONE, ZERO, plain
 
@@ -151,6 +151,23 @@ def size_contracts(fills: Sequence[tuple[Activity, Decimal]], collector: Collect
             collector.notice(f"A contract of {instrument.symbol} was read as {plain(sized.multiplier)} coins.")
             for fill in trades:
                 fill.instrument = sized
+
+
+def drop_repeated_costs(fills: list[tuple[Activity, Decimal]], collector: Collector) -> None:
+    """An entry and its exit can each state the whole trade's costs and P&L, which then holds the costs once."""
+    for (one, stated), (other, again) in pairwise(fills[:]):
+        is_alike = (one.instrument, one.quantity, one.cost, stated) == (
+            other.instrument,
+            other.quantity,
+            other.cost,
+            again,
+        )
+        gross = one.side * (other.value - one.value)
+        if is_alike and one.side != other.side and one.cost > CENT >= abs(gross - one.cost - stated):
+            entry = min(one, other, key=lambda fill: (fill.effect != OPEN, fill.time))
+            entry.commission = entry.fees = ZERO
+            fills.remove((entry, stated))
+            collector.notice("Costs that both an entry and its exit state were counted once, as their P&L shows.")
 
 
 def claim_closes(fills: Sequence[tuple[Activity, Decimal]], header: str, collector: Collector) -> None:

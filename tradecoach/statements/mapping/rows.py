@@ -19,7 +19,7 @@ from ..values.sides import side_in
 from ..values.symbols import MAX_SYMBOL_LENGTH
 from . import coins
 from .cells import written
-from .words import FIELDS, SKIP, is_funding, meaning
+from .words import FIELDS, SKIP, is_funding, meaning, side_of_units
 
 _BLANK = dict.fromkeys(FIELDS, "")
 _NONE = frozenset({"n/a", "N/A", "-", "--"})
@@ -93,8 +93,16 @@ def complete(cells: dict[str, str], mapping: ColumnMap, numbers: Numbers) -> str
     if cells["type"] and is_funding(cells["type"]):
         cells["side"] = ""
     side = said("side", cells["side"] or cells["type"], mapping) if cells["side"] or cells["type"] else ""
-    if side == SKIP:
-        cells["symbol"] = cells["symbol"] or cells["isin"] or _coin(cells)
+    if side in ("", SKIP) and label(cells).casefold() not in mapping["words"].get("side", {}):
+        side = _of_units(cells, numbers) or side
+    elif (
+        cells["type"]
+        and meaning("side", cells["type"]) == SKIP
+        and not re.search("[1-9]", cells["price"] + cells["amount"])
+    ):
+        side, cells["side"] = SKIP, ""  # a corporate action or a transfer, with a side for its direction
+    if side == SKIP or _is_cash_holding(cells, numbers):
+        cells["symbol"] = cells["symbol"] or cells["isin"] or _coin(cells) or option_in(cells["description"])
         return SKIP
     if cells["exit_price"] and re.search("long|short", cells["side"].lower()):
         side = {"selltoclose": "buy", "buytoclose": "sell"}.get(side, side)  # Close Long, of a whole trade
@@ -117,6 +125,20 @@ def complete(cells: dict[str, str], mapping: ColumnMap, numbers: Numbers) -> str
     if not side and not cells["event"] and _is_cash(cells, mapping, numbers):
         return SKIP
     return side
+
+
+def _of_units(cells: Mapping[str, str], numbers: Numbers) -> str:
+    side = side_of_units(label(cells))
+    if not (side and (cells["symbol"] or cells["isin"]) and re.search("[1-9]", cells["price"] + cells["amount"])):
+        return ""
+    units = numbers.read(cells["quantity"], "quantity")
+    return side if units and (units > 0 or side == "sell") else ""
+
+
+def _is_cash_holding(cells: Mapping[str, str], numbers: Numbers) -> bool:
+    """Cash can be listed as units at a price of 1."""
+    is_named = cells["symbol"].lower() == "cash" or "sweep" in (label(cells) + cells["description"]).lower()
+    return is_named and numbers.read(cells["price"], "price") == 1
 
 
 def _sentence(cells: Mapping[str, str], mapping: ColumnMap) -> Sentence | None:
@@ -146,7 +168,8 @@ def _is_cash(cells: Mapping[str, str], mapping: ColumnMap, numbers: Numbers) -> 
         return not (cells["symbol"] or cells["quantity"] or cells["price"])
     if not cells["side"] and cells["type"] and "side" in mapping["columns"] and not cells["price"]:
         return True
-    if not (cells["side"] or cells["type"] or cells["price"]) and meaning("side", cells["description"]) == SKIP:
+    is_priced = re.search("[1-9]", cells["price"])
+    if not (cells["side"] or cells["type"] or is_priced) and meaning("side", cells["description"]) == SKIP:
         return True
     with suppress(RowError):
         return not (cells["symbol"] and numbers.read(cells["quantity"], "quantity"))
@@ -167,7 +190,7 @@ def _take(sentence: Sentence, cells: dict[str, str], numbers: Numbers) -> None:
     cells["quantity"], cells["price"] = cells["quantity"] or quantity, cells["price"] or price
     cells["currency"] = sentence.currency or cells["currency"]
     if not (cells["symbol"] or cells["isin"]):
-        ticker = re.search(r"\(([A-Z][A-Z0-9.]{0,11})\)$", sentence.name)
+        ticker = re.search(r"\((?!(?:ACC|INC|DIST?|USD|EUR|GBP)\))([A-Z][A-Z0-9.]{0,11})\)$", sentence.name)
         ticker = ticker or (None if sentence.name else re.fullmatch(r"\w+ [+-]?([A-Z][A-Z.]{0,5})", sentence.verb))
         if ticker and not meaning("side", ticker[1]):
             cells["symbol"] = ticker[1]
@@ -197,7 +220,7 @@ def _symbol(name: str) -> str:
     if len(name) > MAX_SYMBOL_LENGTH and (option := option_in(name)):
         return option
     if " " in name and not option_in(name):
-        name = isin_in(name) or name
+        name = isin_in(name) or name.replace("–", "-")
         if len(name) > MAX_SYMBOL_LENGTH:
             return f"{name[: MAX_SYMBOL_LENGTH - 8]} #{blake2b(name.upper().encode(), digest_size=3).hexdigest()}"
     elif pair := _QUOTE_FIRST.fullmatch(name):

@@ -22,7 +22,7 @@ _MOST = 0.7
 _CLOCK = re.compile(r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AP]\.?M\.?)?(?: ?[A-Z]{1,4})?", re.IGNORECASE)
 _CODE = re.compile(r"[A-Z]{3,5}|GBp|[a-z]{3}")
 _COMPACT_DATE = re.compile(r"(?:19|20)\d{6}")
-_TOTAL = re.compile("(grand total|totals?|sum):?", re.IGNORECASE)
+_TOTAL = re.compile("((grand |sub ?-?)?total[se]?|sum(me|mary)?|gesamt|totaal):?", re.IGNORECASE)
 _BLANKS = ("-", "--", "N/A", "n/a")
 
 
@@ -35,7 +35,9 @@ class Sample:
         chosen = {line.number: line for line in lines[:: len(lines) // MAX_ROWS + 1]}
         if len(lines) > MAX_ROWS:
             chosen |= {line.number: line for at in self.columns for line in self._rare(at, list(chosen.values()))}
-        self.lines = [self._padded(line) for _, line in sorted(chosen.items()) if _is_record(line, sheet)]
+        self.lines = [
+            self._padded(line) for _, line in sorted(chosen.items()) if line.cells != sheet.names and not is_total(line)
+        ]
         self.numbers = Numbers(lambda: (cell for line in self.lines for cell in line.cells), default=decimal)
         self.filled = [len(self.cells(at)) for at in self.columns]  # before `lines` is narrowed to the trades
         self.names = [self._name(at) for at in self.columns]
@@ -107,9 +109,8 @@ class Sample:
         return bool(self.cells(at)) and not (self.holds_numbers(at) or self.holds_dates(at) or self.holds_clocks(at))
 
 
-def _is_record(line: Line, sheet: Sheet) -> bool:
-    """Neither the header again nor a total."""
-    return line.cells != sheet.names and not _TOTAL.fullmatch("".join(line.filled[:1]))
+def is_total(line: Line) -> bool:
+    return bool(_TOTAL.fullmatch(next(filter(None, line.cells), "")))
 
 
 @lru_cache(maxsize=4096)

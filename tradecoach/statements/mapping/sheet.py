@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from ..files.table import Line, Table
 from ..model import ColumnMap, Question
 from ..sheet import Sheet, is_date, is_number
+from . import sections
 from .titles import start_of_executed
 
 MAX_COLUMNS = 80
@@ -34,6 +35,7 @@ def describe(table: Table) -> Sheet | None:
     first = next((line for line in data if 2 * len(line.filled) > widest), None)
     above = [line for line in head if line not in data and (first is None or line.number < first.number)]
     header = max(reversed(above), key=lambda line: len(line.filled), default=None)
+    header = header and sections.of_trades(table, header)
     if header is None and first is None:
         return None
     lines = table.below(header) if header else [line for line in table.lines if first and line.number >= first.number]

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from decimal import Decimal
 
 from tradecoach.ledger.activity import BUY, SELL
 
@@ -40,6 +41,13 @@ def settle(reading: Reading, sample: Sample, lines: Sequence[Line]) -> None:
             mapping["words"].setdefault("side", {})[word.casefold()] = meant.pop()
 
 
+def _is_near_trades(cells: dict[str, str], price: Decimal, reading: Reading, sample: Sample) -> bool:
+    """As a dividend's rate per share is not."""
+    trades = rows.read(sample.lines, sample.sheet, reading.mapping, sample.numbers)
+    prices = (sample.number(one["price"]) for one, side in trades if side and one["symbol"] == cells["symbol"])
+    return any(other and other < 2 * price for other in prices)
+
+
 def _side_shown(line: Line, cells: dict[str, str], reading: Reading, sample: Sample) -> str:
     """A dividend less its tax comes to its amount just as a sale does. Only a signed quantity or a fee tells.
 
@@ -55,9 +63,22 @@ def _side_shown(line: Line, cells: dict[str, str], reading: Reading, sample: Sam
     allowed = amounts.slack(quantity, price, stated, size)
     costs = {at: sign * (sample.number(line.cells[at]) or 0) for at, sign in reading.signs.items()}
     agrees = abs(side * (abs(stated) - value * size) - sum(costs.values())) <= allowed
+    if (
+        agrees
+        and quantity > 0
+        and "reinvest" in cells["side"].lower()
+        and _is_near_trades(cells, price, reading, sample)
+    ):
+        return "buy"
     is_signed = reading.sign_of_side == "quantity"
     if not agrees or (is_signed and quantity * side < 0):
         return ""
+    if (
+        "reinvest" in cells["side"].lower()
+        and quantity > 0
+        and (stated < 0 or _is_near_trades(cells, price, reading, sample))
+    ):
+        return "buy"
     is_paid = side == BUY and reading.sign_of_purchase < 0 < quantity
     has_fee = any(fee > allowed and not _TAX.search(sample.names[at]) for at, fee in costs.items())
     return ("buy" if side == BUY else "sell") if is_signed or has_fee or is_paid else _EITHER

@@ -9,7 +9,7 @@ from tradecoach.ledger.activity import BUY, CLOSE, OPEN, SELL
 from tradecoach.ledger.cash import CashKind
 
 from ..files.table import column_name
-from ..values.sides import SIDES, plain_words, side_in
+from ..values.sides import SIDES, plain_words, side_in, takes_back
 
 
 class Field(NamedTuple):
@@ -122,28 +122,39 @@ _CASH = {
     r"|avgift|custody",
     CashKind.INTEREST: r"interest|zins|interet|\binteres|\brente\b|\branta\b|korko|juros|coupon|cedola|kupon",
     CashKind.DIVIDEND: r"divid|\b(cash ?)?divs?\b|distribution|ausschuttung|utdelning|udbytte|utbytte"
-    r"|osinko|cap\w* gain",
-    CashKind.DEPOSIT: r"deposit|withdraw|top ?up|\bwire\b|\bach\b|einzahlung|auszahlung|einlage|entnahme|uberweisung"
+    r"|osinko|cap\w* gain|\bprovento",
+    CashKind.DEPOSIT: r"deposit|withdraw|top ?up|\bwire\b|\bach\b(?! cpt| srd)|einzahlung|auszahlung|einlage|entnahme"
+    r"|uberweisung"
     r"|\bdepot\b|versement|virement|retrait|ingreso|retir[ao]|storting|opname|overboeking|versamento|preliev|bonifico"
     r"|insattning|uttag|talletus|\bnosto\b|contribution|\bfunding\b",
 }
 _MOVES = re.compile(
-    r"transfer|journal|reward|stak(e|ing)|airdrop|bonus|gift|rebate|\b(send|sent|receive|received)\b|ubertrag|trasferiment"
+    r"transfer|journal|reward|stak(e|ing)|airdrop|bonus|gift|rebate|\b(send|sent|receive|received)\b|ubertrag"
+    r"|trasferiment"
     r"|traspaso|siirto|overfor"
 )
 _REORGANIZES = re.compile(
     r"split|merger|spin ?off|reorg|assign|exercis|corporate action|(stock|share) dividend|(symbol|name) change"
     r"|redemption|maturity|consolidation|fusion|oasgn|oexcs|^asn$"
 )
+_OF_FUNDS = {
+    "buy": r"contribution|\bsip\b|(systematic|regular|automatic) invest|(switch|exchange|stp) in\b|subscription"
+    r"|lump ?sum"
+    r"|allotment|ansparplan|zeichnung|aportacion|\bpac\b",
+    "sell": r"redeem|redemption|(switch|exchange|stp) out\b|\bswp\b|systematic withdr|ruck(gabe|nahme)|reembolso"
+    r"|rimborso",
+}
 _EXPIRES = re.compile(r"\bexpir(y|ed|ation)\b|^o?exp$")
 _EXECUTED = re.compile(
-    r"(fully|order)?(fill|execution|filled|executed|completed?|done|opened|closed|settled|traded|success(ful)?|confirmed|ok|posted|booked"
+    r"finalizad[ao]|terminad[ao]|realisee?|(fully|order)?(fill|execution|filled|executed|completed?|done|opened"
+    r"|closed|settled|traded|success(ful)?|confirmed|ok|posted|booked"
     r"|finished|succeeded|dealt?|fulfilled|processed|cleared|matched|ausgefuhrt|abgeschlossen|abgerechnet|gebucht"
     r"|executee?|ejecutad[ao]|executad[ao]|uitgevoerd|voltooid|eseguito|wykonan[ae]|zrealizowan[ae]|已成交|全部成交)"
 )
 _NOT_EXECUTED = re.compile(
     r"\w+order|order(cancel|reject)|"
-    r"cancell?ed|rejected|expired|working|pending|failed|replaced|returned|refunded|declined|voided|storniert|abgelehnt|annulee?|cancelad[ao]"
+    r"cancell?ed|rejected|expired|working|pending|failed|replaced|returned|refunded|declined|voided|storniert"
+    r"|abgelehnt|annulee?|cancelad[ao]"
     r"|gestrichen|abgelaufen|geannuleerd|annullato|revocato"
 )
 _PAIRS = (("a", "v"), ("c", "v"), ("k", "v"), ("k", "s"), ("bid", "ask"))
@@ -178,6 +189,15 @@ def meaning(field: str, word: str) -> str:
     if side := side_in(word):
         return _SIDE_NAMES[side]
     return SKIP if moves_units(word) or reorganizes(word) else ""
+
+
+@lru_cache(maxsize=4096)
+def side_of_units(label: str) -> str:
+    """For a row with units and their value. Without those, a contribution is cash."""
+    words = plain_words(label)
+    return next(
+        (side for side, pattern in _OF_FUNDS.items() if re.search(pattern, words) and not takes_back(label)), ""
+    )
 
 
 def initials(words: Iterable[str]) -> dict[str, str]:
