@@ -23,7 +23,22 @@ ASSETS = {
     **dict.fromkeys(["stock", "stocks", "stk", "equity", "equities", "etf", "fund", "mutualfund"], "share"),
     **{"fx": "forex", "fut": "future", "opt": "option", "equityoption": "option", "cryptocurrency": "crypto"},
 }
-_CURRENCIES = {"GBp": "GBX", "CAN": "CAD", "US": "USD", "RMB": "CNY", "NIS": "ILS", "€": "EUR", "£": "GBP", "-": ""}
+_CURRENCIES = {
+    "GBp": "GBX",
+    "CAN": "CAD",
+    "US": "USD",
+    "RMB": "CNY",
+    "NIS": "ILS",
+    "AR$": "ARS",
+    "US$": "USD",
+    "R$": "BRL",
+    "€": "EUR",
+    "£": "GBP",
+    "-": "",
+}
+_CURRENCY_WORDS = {"EUR": r"(?i)\beuros?\b", "INR": r"\bRs\b", "GBP": r"\(p\)|pence"}
+_CODE_FIRST = re.compile(r"[A-Z]{3}\s")
+_INDIAN = re.compile(r"IN[EF][A-Z\d]{8}\d|STT(/CTT)?")  # an ISIN or a tax of trades that are only made in rupees
 _MONTHS = {
     "ene": "Jan", "gen": "Jan", "fév": "Feb", "mär": "Mar", "mrt": "Mar", "avr": "Apr", "abr": "Apr", "mai": "May",
     "mei": "May", "mag": "May", "juin": "Jun", "giu": "Jun", "juil": "Jul", "lug": "Jul", "aoû": "Aug", "ago": "Aug",
@@ -50,7 +65,7 @@ class Mender:
         self._price_currency = currency_marks.in_header(heads.get("price", ""), collector.symbols.currency(""))
         if re.search(r"\(p\)|pence|GBp", heads.get("price", "")):
             self._price_currency = "GBX"
-        if len(named := _currencies_named(sheet, self._places, collector)) == 1:
+        if len(named := currencies_named(sheet, self._places, collector.symbols.currency(""))) == 1:
             collector.symbols.assume_currency(named.pop())
 
     def mend(self, cells: dict[str, str]) -> None:
@@ -115,13 +130,17 @@ def _state_zone(stated: list[str], collector: Collector) -> None:
         collector.notice("The column of time zones was not read, since it does not name just one that we know.")
 
 
-def _currencies_named(sheet: Sheet, places: dict[str, int], collector: Collector) -> set[str]:
+def currencies_named(sheet: Sheet, places: dict[str, int], usual: str) -> set[str]:
     """In the headers and first cells of the columns of money. If there is just one, it is the table's."""
-    usual, named = collector.symbols.currency(""), set()
-    for at in (places[field] for field in ("price", "amount", "commission", "fees") if field in places):
+    named = set()
+    for at in (places[field] for field in ("price", "amount", "debit", "commission", "fees") if field in places):
         named.add(currency_marks.in_header(sheet.names[at], usual))
-        named.update(currency_marks.in_cell(cell, usual) or ("$" in cell and usual) or "" for cell in sheet.cells(at))
-    return named & NATIONAL
+        named.update(code for code, word in _CURRENCY_WORDS.items() if re.search(word, sheet.names[at]))
+        marks = [currency_marks.in_cell(cell, usual) or ("$" in cell and usual) or "" for cell in sheet.cells(at)]
+        if all(marks) or not any(map(_CODE_FIRST.match, sheet.cells(at))):  # else only foreign currencies are marked
+            named.update(marks)
+    is_indian = any(_INDIAN.fullmatch(cell) for row in (sheet.names, *sheet.sample) for cell in row)
+    return named & NATIONAL or ({"INR"} if is_indian else set())
 
 
 def right_in(cell: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from ..values.pair_names import coin_pair
-from . import coins, headers
+from . import cells, coins, headers
 from .guess import Guess
 
 _FIELDS = ("currency", "amount_currency", "fee_currency")
@@ -48,6 +48,7 @@ def named_in(guess: Guess) -> str:
     """The one currency that the sample's trades show, if there is just one."""
     sample, columns = guess.sample, guess.columns
     named = {cell.upper() for field in _FIELDS if field in columns for cell in sample.cells(columns[field])}
+    named = named or cells.currencies_named(sample.sheet, columns, "")
     return named.pop() if len(named) == 1 else ""
 
 

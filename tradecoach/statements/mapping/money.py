@@ -101,6 +101,8 @@ class Money:
             and (size := amounts.size_shown(cells, numbers))
         ):
             cells["multiplier"] = written(size)
+        if self._reading.is_proven and self._reading.is_net and cost and amounts.is_paid_in_full(cells, cost, numbers):
+            cells["asset"] = cells["asset"] or Asset.SHARE.value
         if not (cells["currency"] or currency_marks.in_cell(cells["price"], self._usual)):
             cells["currency"] = cells["amount_currency"]
         if not (cells["price"] or cells["exit_price"] or cells["event"] or "price" in self._places) and self.figure(

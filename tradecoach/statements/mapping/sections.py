@@ -63,7 +63,8 @@ def marked(lines: Iterable[Line], sheet: Sheet) -> Iterator[tuple[Line, Line | N
 def first(lines: Iterable[Line], sheet: Sheet, collector: Collector) -> Iterator[Line]:
     """The lines of the first table. Those of another that could hold trades are problems."""
     for line, other in marked(lines, sheet):
-        if other is None and is_total(line) and not any(map(is_date, line.cells)):
+        is_named = len(filled := line.filled) == 2 and filled[0] in sheet.names  # as in Cost, 12545
+        if other is None and (is_named or is_total(line)) and not any(map(is_date, line.cells)):
             collector.ignore(line.number, "A total, not a trade.")
         elif other is None:
             yield line
