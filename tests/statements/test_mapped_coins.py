@@ -152,3 +152,59 @@ def test_contracts_of_one_dollar_are_asked_about():
 )
 def test_a_price_in_a_coin_is_not_in_dollars(header, row, currency):
     assert infer(f"Date,Side,{header}\n2024-03-14,Buy,{row}").fills[0].instrument.currency == currency
+
+
+EXCHANGES = "Date,Sent Amount,Sent Currency,Received Amount,Received Currency,Fee,Fee Currency\n"
+
+
+@pytest.mark.parametrize(
+    ("rows", "price"),
+    [
+        ("2024-03-14,0.5,ETH,1550,EUR,1.55,EUR", 3100),  # 0.1% of what was received
+        ("2024-03-14,0.5,ETH,1548.45,EUR,1.55,EUR", 3100),  # and of that before the fee
+        ("2024-03-13,,,1507,EUR,,\n2024-03-14,1500,EUR,0.5,ETH,7,EUR", 3000),  # all the money was spent
+        ("2024-03-13,,,1507,EUR,,\n2024-03-14,1507,EUR,0.5,ETH,7,EUR", 3000),
+    ],
+)
+def test_a_fees_rate_or_the_holdings_show_whether_it_comes_on_top(rows, price):
+    assert infer(EXCHANGES + rows).fills[0].price == price
+
+
+def test_a_round_share_of_all_that_was_paid_shows_nothing():
+    assert asked(EXCHANGES + "2024-03-14,100,EUR,0.03,ETH,1,EUR").fields == ("fees",)
+
+
+def test_a_rate_shows_what_a_fee_was_taken_from():
+    fill = infer("Date,From,From Amount,To,To Amount,Fee,Rate\n2024-03-14,ETH,0.5,EUR,1543,7,3100").fills[0]
+    assert (fill.price, fill.cost) == (3100, 7)
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "key", "cost"),
+    [
+        ("Symbol,Side,Qty,Price", "BTC,Buy,0.00125,60000", "BTCUSD|crypto|USD", 0),
+        ("Name,Currency amount,Side,Qty,Price", "Ann,BTC,Buy,1,60000", "BTCUSD|crypto|USD", 0),
+        ("Symbol,Currency,Side,Qty,Price", "KAS,USDT,Buy,100,0.1", "KASUSDT|crypto|USDT", 0),
+        ("Market,Side,Qty,Price,Fee", "OP - USDT,Buy,100,2,0.5OP", "OPUSDT|crypto|USDT", 1),
+        ("Base Currency,Quote Currency,Type,Qty,Price", "Eth,Aud,LimitBid,1,4000", "ETHAUD|crypto|AUD", 0),
+        (
+            "Pair,Side,Qty,Rate inc. fee,Rate ex. fee,Fee,Total",
+            "ETH/AUD,Buy,1,4040,4000,40,4040",
+            "ETHAUD|crypto|AUD",
+            40,
+        ),
+    ],
+)
+def test_a_coin_its_money_and_its_fee_are_found(header, row, key, cost):
+    fill = infer(f"Date,{header}\n2024-03-14,{row}").fills[0]
+    assert (fill.instrument.key, fill.cost) == (key, cost)
+
+
+def test_only_some_sentences_need_a_price():
+    statement = infer("""
+        Time,Description,Currency,Value currency,Value amount
+        2024-03-13,Bought ETH 0.25 for EUR 700,ETH,EUR,700
+        2024-03-14,Bought ETH 0.25 for EUR 800,ETH,EUR,800
+        2024-03-15,Sold 0.5 ETH/EUR @ 3100,ETH,EUR,1550
+    """)
+    assert realized(statement) == {"ETHEUR": "50.00"}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
-from tradecoach.ledger.activity import FILL, Activity
+from tradecoach.ledger.activity import FILL, OPEN, PERPETUAL, Activity
 from tradecoach.ledger.cash import CashKind
 from tradecoach.ledger.futures import GRAINS
 from tradecoach.ledger.instruments import Asset
@@ -12,7 +12,7 @@ from tradecoach.ledger.money import ONE, ZERO
 
 from ..collector import LARGEST_AMOUNT, Collector, Format, activity
 from ..files.table import MISALIGNED, Columns, Line, Table, column_name
-from ..mapping import amounts, headers, lots, orders, results, rows, sections, sizes, swaps, titles
+from ..mapping import amounts, headers, lots, names, orders, results, rows, sections, sizes, swaps, titles
 from ..mapping.cells import Mender, written
 from ..mapping.money import Money
 from ..mapping.other_rows import OtherRows
@@ -61,11 +61,9 @@ def read_mapped(table: Table, sheet: Sheet, reading: Reading, collector: Collect
     picked = _executed(picked, mapping, mender, collector)
     whole = []
     if "change" in places:
-        Swaps(money, others, collector, is_net=reading.is_net).read_ledger(
-            picked, has_signs=sheet.negative[places["change"]]
-        )
+        Swaps(money, others, reading, collector).read_ledger(picked, has_signs=sheet.negative[places["change"]])
     elif "received" in places:
-        Swaps(money, others, collector, is_net=reading.is_net).read_exchanges(picked)
+        Swaps(money, others, reading, collector).read_exchanges(picked)
     else:
         trades = _trades(picked, sheet, reading, mender, money, others, collector)
         whole = _add_fills(trades, table, sheet, reading, money, others, collector)
@@ -105,6 +103,8 @@ def _add_fills(
     closes: list[tuple[Activity, Decimal]] = []
     for line, cells in trades:
         with collector.reading(line.number):
+            if not (reading.is_proven or line.number in proven or "unpriced" in cells or has_totals):
+                sizes.ask_for_worded(cells, collector)
             fills = _sized(line.number, cells, unit, proven.get(line.number), among_futures, collector)
             for fill in fills if has_totals else ():
                 fill.price /= fill.instrument.multiplier
@@ -118,6 +118,8 @@ def _add_fills(
             elif cells["pnl"] and "exit_price" not in places and (stated := money.figure(cells["pnl"])) is not None:
                 closes.append((fills[0], stated))
     results.drop_repeated_costs(closes, collector)
+    if whole and not collector.states_costs:
+        results.find_fees(whole, collector)
     if closes and not reading.is_proven:
         results.size_contracts(closes, collector)
     value_other_coins(money.in_other_coins, collector)
@@ -187,6 +189,9 @@ def _trades(
                 mender.tidy(cells)
                 others.add(line.number, cells, *money.moved(line, cells))
                 continue
+            if names.is_conversion(cells, collector):
+                collector.ignore(line.number, "A currency conversion.")
+                continue
             mender.mend(cells)
             _read_fractions(cells, collector)
             _check_range(cells, money)
@@ -195,6 +200,9 @@ def _trades(
             money.prepare(line, cells)
             if not cells["event"]:
                 cells["side"] = side or cells["side"] or _side_by_sign(cells, reading, collector) or usual_side
+            if reading.names_exits and side in ("buy", "sell"):
+                cells["side"] = "sell" if side == "buy" else "buy"
+                collector.notice("Each trade's P&L shows that its side is that of the order which closed it.")
             if reading.account_currency and "rate" not in reading.mapping["columns"]:
                 money.find_rate(cells)
             yield line, cells
@@ -251,7 +259,7 @@ def _sized(
     """`unit` is the quantity's header, and `size` the multiplier that the stated P&L proves."""
     if unit == "shares" and size != sizes.OPTION_SIZE:  # journals list their options under that header too
         size = None
-    is_option = sizes.take_proven(cells, size, collector)
+    is_option = sizes.take_proven(cells, size, collector, in_lots=unit == "lots")
     sizes.name_futures(cells, collector, among_futures=among_futures)
     if size in (None, ONE):  # a proven size is in the money of the stated P&L, whatever the pair
         lots.name(cells, collector, unit)
@@ -260,6 +268,8 @@ def _sized(
         if not cells["multiplier"]:
             lots.count(fill, collector, unit)
         sizes.check(fill, cells, collector, in_contracts=unit == "contracts")
+        if "perpetual" in cells:  # a long and a short are netted, since Short can also be what closes a long
+            fill.position_id, fill.effect = PERPETUAL, fill.effect.replace(OPEN, "")
         if is_option:
             fill.instrument = sizes.as_option(fill.instrument)
     return fills

@@ -4,13 +4,10 @@ import re
 from dataclasses import replace
 from operator import itemgetter
 
-from tradecoach.ledger.instruments import Asset
-
 from ..files.table import Table
 from ..model import ColumnMap, Options, Statement, StatementError, quoted
 from ..sheet import Sheet
-from . import answers, dates, doubts, headers, sections
-from .amounts import MAX_FLAT_FEE
+from . import answers, dates, doubts, headers, plausibility, sections
 from .inference import Inference
 from .search import is_enough
 from .sheet import SAMPLE_ROWS, UnmappedTable, describe
@@ -78,17 +75,6 @@ def _check_unmarked_prices(table: Table, sheet: Sheet, columns: dict[str, int], 
         )
 
 
-def _has_implausible_costs(statement: Statement) -> bool:
-    shares = [fill for fill in statement.fills if fill.cost and fill.instrument.asset is Asset.SHARE]
-    return 2 * sum(abs(fill.cost) > max(abs(fill.value) / 10, MAX_FLAT_FEE) for fill in shares) > len(shares)
-
-
-def _confirms_costs(found: Inference) -> bool:
-    return bool({"commission", "fees"} & set(found.given["columns"])) or (
-        found.reading.is_proven and found.reading.is_net
-    )
-
-
 def confirm(found: Inference, statement: Statement) -> Statement:
     """All the rows must bear out what the sample showed. Plain headers and the user's word need no proof."""
     assert statement.mapped
@@ -101,9 +87,8 @@ def confirm(found: Inference, statement: Statement) -> Statement:
         raise UnmappedTable(
             f"{_UNKNOWN}, and {cause}.", sheet, mapping, ("quantity", "price", "pnl" if against == "P&L" else "amount")
         )
-    if found.is_open and _has_implausible_costs(statement) and not _confirms_costs(found):
-        cause = "the columns taken for costs come to over a tenth of most trades, which no amount confirms"
-        raise UnmappedTable(f"{_UNKNOWN}, and {cause}.", sheet, mapping, ("commission", "fees"))
+    if found.is_open and (doubt := plausibility.doubt(found, statement.fills, is_checked=bool(agreed))):
+        raise UnmappedTable(f"{_UNKNOWN}, and {doubt.cause}.", sheet, mapping, doubt.fields)
     if "time" in mapping["columns"]:
         days = {row.line: row.day for row in reversed(statement.activities)}
         written = ((line.cells[mapping["columns"]["time"]], days.get(line.number)) for line in found.sample.lines)

@@ -32,6 +32,7 @@ def find(guess: Guess, values: Sequence[Decimal]) -> Costs:
     free = guess.free(lambda at: headers.role(names[at]) in ("cost", "swap", "") and not headers.names_unit(names[at]))
     figures = {at: sample.figures(at) for at in (*chosen, *free) if at in chosen or sample.could_be_numbers(at)}
     named = [at for at in figures if at in free and headers.role(names[at]) and not _are_values(figures[at], values)]
+    named = [at for at in named if not any(_is_rate_of(figures[at], figures[other], values) for other in named)]
     if any(re.search(r"\binc\w* (gst|vat)", plain_words(names[at])) for at in (*chosen, *named)):
         named = [at for at in named if not re.match("gst|vat", names[at].lower())]
     named = [at for at in named if not _sums_others(at, names, {one: figures[one] for one in (*chosen, *named)})]
@@ -109,6 +110,13 @@ def _is_converted(header: str, other: str, figures: Figures, others: Figures) ->
     """Whether a column is another in a second currency, as Fee (EUR) is beside Fee."""
     words = [set(coins.without_unit(name).split()) - _MEASURES for name in (header, other)]
     return header != other and words[0] == words[1] and all(b for a, b in zip(figures, others, strict=True) if a)
+
+
+def _is_rate_of(figures: Figures, others: Figures, values: Sequence[Decimal]) -> bool:
+    """Whether a column is another's share of the value, as a Commission of 0.00075 can be."""
+    rows = [(one, other / value) for one, other, value in zip(figures, others, values, strict=False) if other and value]
+    is_rate = (all(abs(abs(one or ZERO) / abs(scale * share) - 1) < CENT for one, share in rows) for scale in (1, 100))
+    return bool(rows) and figures != others and any(is_rate)
 
 
 def _is_tax_with_refunds(header: str, figures: Figures) -> bool:

@@ -21,6 +21,7 @@ _HARMLESS = re.compile(r"^price$|limit|stop|target|current|order|close|^open$|hi
 _WEIGHTY_WORDS = re.compile("status|putcall|callput|transcode")
 _HELD_FOR = re.compile("days|duration|hold|held", re.IGNORECASE)
 _KIND = re.compile("type|kind|activity", re.IGNORECASE)
+_FIGURE_AND_MORE = re.compile(r"-?[\d.,]*[1-9][\d.,]* ?[A-Za-z]")  # costs that we cannot read as numbers
 _FIGURES = ("side", "quantity", "price", "commission", "fees")
 _MAX_WORDS_NAMED = 5
 
@@ -88,7 +89,7 @@ def doubt(found: Inference) -> Doubt | None:
             return Doubt(f"nothing in it shows what the {field} {named} means")
     if swaps.are_listed(columns):
         return _fees_of_swaps(found)
-    return _side_or_exit(found) or _unproven(found) or _unread(found)
+    return _side_or_exit(found) or _unexplained_results(found) or _unproven(found) or _unread(found)
 
 
 def _fees_of_swaps(found: Inference) -> Doubt | None:
@@ -115,6 +116,16 @@ def _side_or_exit(found: Inference) -> Doubt | None:
     return None
 
 
+def _unexplained_results(found: Inference) -> Doubt | None:
+    """A fill that opens a position has no P&L. So a table with one on every row lists whole trades, or only closes."""
+    at, is_given = found.columns.get("pnl"), {"price", "pnl"} & set(found.given["columns"])
+    if at is None or is_given or "exit_price" in found.columns or found.reading.is_proven:
+        return None
+    if found.guess.has_results(at):
+        return Doubt("each of its rows has a P&L, but no exit price is known", ("price", "exit_price"))
+    return None
+
+
 def _has_one_date(found: Inference) -> bool:
     """Whether a P&L or an entry shows that the rows are whole trades, and no column could say when they ended."""
     sample = found.sample
@@ -136,7 +147,7 @@ def _unproven(found: Inference) -> Doubt | None:
     if found.reading.is_proven or "amount" not in columns or "amount" in given or "exit_price" in columns:
         return None
     at = columns["amount"]
-    name, is_priced = quoted(sample.names[at]), "price" in columns or any(cells["price"] for cells in found.rows)
+    name, is_priced = quoted(sample.names[at]), "price" in columns or all(cells["price"] for cells in found.rows)
     if is_priced and any(sample.figures(at)) and not is_plain(sample.sheet, found.mapping):
         return Doubt(f"no reading of its columns comes to the amounts under {name}", ("quantity", "price", "amount"))
     if (
@@ -205,6 +216,8 @@ def _are_small(found: Inference, figures: Figures) -> bool:
 def _words_matter(found: Inference, at: int) -> bool:
     sample, header = found.sample, found.sample.names[at]
     if _is_another_side(found, at):
+        return True
+    if headers.role(header) == "cost" and any(map(_FIGURE_AND_MORE.match, sample.cells(at))):
         return True
     if _is_checked(found):
         return False

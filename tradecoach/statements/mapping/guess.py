@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterable
 
 from tradecoach.ledger.currencies import NATIONAL
+from tradecoach.ledger.money import CENT
 
 from ..files.table import column_name
 from ..values.pair_names import QUOTES, coin_pair
@@ -23,6 +24,7 @@ OPTION = ("expiry", "strike", "right")
 _CLOCK = re.compile(r"\d{1,2}:\d\d")
 _MIDNIGHT = re.compile(r"[ T]00:00(?::00|$)")
 _OUTCOME = re.compile("win(ner)?|loss|loser|open|closed|be|breakeven|scratch")  # of a whole trade
+_BARE_ENTRY, _BARE_EXIT = re.compile("open(ing)?", re.IGNORECASE), re.compile("clos(e|ing)", re.IGNORECASE)
 _TICKER = re.compile(r"[A-Z][A-Z0-9./-]{0,11}")
 
 
@@ -156,22 +158,32 @@ class Guess:
 
     def _holds_coins(self, at: int) -> bool:
         others = {cell.upper() for cell in self.sample.cells(at)} - NATIONAL
-        if re.search("coin|crypto|token", self.names[at].lower()) or headers.currency_field(self.names[at]) is not None:
+        if (
+            re.search("coin|crypto|token|^base", self.names[at].lower())
+            or headers.currency_field(self.names[at]) is not None
+        ):
             return bool(others)
         return 3 * len(others & coins.WELL_KNOWN) > len(others)
 
     def _symbol(self) -> None:
-        """BTC and SOL are tickers too, so under a header such as Symbol they are not taken for coins."""
         if "coin" in self.columns:
             return
         sample, symbols = self.sample, self._symbols()
-        if (symbols and not sample.holds(symbols[0], lambda cell: coins.is_code(cell) and not _is_pair(cell))) or (
-            symbols and (headers.rank("symbol", self.names[symbols[0]]) or 0) < headers.LOOSE
-        ):
-            self.take("symbol", symbols)
-        elif "symbol" not in self.columns:
-            found = [at for at in self.coin_columns() if at in symbols[:1] or not symbols]
-            self.take(*(("coin", found) if found else ("symbol", symbols)))
+        found = [] if "symbol" in self.columns else self.coin_columns()
+        if symbols and column_name(self.names[first := symbols[0]]) != "name":
+            is_sure = (headers.rank("symbol", self.names[first]) or 0) < headers.LOOSE
+            is_coin = (
+                first in found and not sample.holds(first, _is_pair) and (not is_sure or self._are_no_tickers(first))
+            )
+            found = [first] if is_coin else []
+        self.take(*(("coin", found) if found else ("symbol", symbols)))
+
+    def _are_no_tickers(self, at: int) -> bool:
+        """BTC and SOL are tickers too. Coins come in fine fractions, or with more of their kind than shares would."""
+        codes = {cell.upper() for cell in self.sample.cells(at)}
+        known = codes & coins.WELL_KNOWN
+        units = (figure for one in self.named("quantity")[:1] for figure in self.sample.figures(one) if figure)
+        return 2 * len(known) > len(codes) and (len(known) > 2 or any(figure % CENT for figure in units))
 
     def _symbols(self) -> list[int]:
         """A ticker, else an ISIN, else a name."""
@@ -185,6 +197,8 @@ class Guess:
         if tickers:
             # A name under Instrument may stand beside a ticker under Instrument Symbol.
             first = next((at for at in tickers if "symbol" in column_name(self.names[at])), tickers[0])
+            if sample.holds(first, lambda cell: coins.is_money(cell) or cell in coins.WELL_KNOWN):
+                first = next((at for at in tickers if sample.holds(at, _is_pair)), first)
             self.take("isin", (at for at in isins if at != first))
             return [first]
         pairs = self.free(
@@ -240,8 +254,13 @@ class Guess:
         prices = self.named("price", sample.cells)
         has_exit_time = any(headers.is_exit(names[at]) for at in self.free(self._holds_times))
         # A list of fills can give the day's closing price. An exit has a time, or an entry that is named as one.
-        if has_exit_time or any(map(headers.is_entry, (names[at] for at in self.named("price")))):
+        is_whole = has_exit_time or any(map(self.has_results, self.named("pnl")[:1]))
+        if is_whole or any(map(headers.is_entry, (names[at] for at in self.named("price")))):
             self.take("exit_price", exits)
+        if is_whole:
+            self.take("exit_price", self.free(lambda at: _BARE_EXIT.fullmatch(names[at]) and any(sample.figures(at))))
+        if "exit_price" in self.columns and not prices:
+            self.take("price", self.free(lambda at: _BARE_ENTRY.fullmatch(names[at]) and any(sample.figures(at))))
         if has_exit_time:  # Price, Close Time, Price
             self.take("exit_price", (at for at in prices[1:] if names[at] == names[prices[0]]))
         self.take("exit_price", (at for at in exits if "clos" not in column_name(names[at])))
@@ -257,6 +276,16 @@ class Guess:
         if not self._has_clock("time"):
             clocks = self.named("clock", sample.holds_clocks) or self.free(sample.holds_clocks)
             self.take("clock", sorted(clocks, key=lambda at: headers.is_another_date(names[at])))
+
+    def has_results(self, pnl: int) -> bool:
+        """Whether nearly every row states a P&L that is more than its own costs."""
+        figures = self.sample.figures
+        costs = [figures(at) for at in self.sample.columns if headers.role(self.names[at]) == "cost"]
+        stated = [
+            one and all(-abs(cost or 0) != one for cost in paid)
+            for one, *paid in zip(figures(pnl), *costs, strict=True)
+        ]
+        return 10 * sum(map(bool, stated)) >= 9 * len(stated)
 
     def dates(self) -> list[int]:
         """The likeliest to be the trade's first."""

@@ -47,7 +47,8 @@ _NUMBER_ROLES = {
     r"|derechos"
     r"|stempel|abgabe|\bbollo|\btaxes?\b|ritenut|retenci|^otros imp|^misc$)|^(brokerage|commissions?|fees?) inc",
     "exit_price": rf"^exit$|^proceeds per|{_EXIT}.*({_PRICE}|rate|level)|({_PRICE}).*{_EXIT}",
-    "price": rf"{_PRICE}|^entry$|{_ENTRY} (rate|level)|^rate$|\bper\b|unit cost|^(amount|cost|value) (share|unit)$"
+    "price": rf"{_PRICE}|^entry$|^(avg|average) (fill|entry)$"
+    rf"|{_ENTRY} (rate|level)|^rate$|\bper\b|unit cost|^(amount|cost|value) (share|unit)$"
     r"|^(market|mkt|trade|avg|average) rate$|liquidati(ve|vo)$|valore? (della )?quota|\bfmv\b",
     "quantity": r"^(base|crypto|coin|asset|token)( asset)? amount$|^amount( of| in)? (base|crypto|coin|asset|token)s?$"
     r"|^(?!.*\b(amount|value)$).*(qty|\bquant[iy]|\bshares\b|\bunits?\b|\blots?\b|contracts"
@@ -55,7 +56,7 @@ _NUMBER_ROLES = {
     r"|^maara|^filled$|^executed$|ilosc|liczba|mnozstvi|pocet|\badet|miktar|\bqte\b|\bq ?ta\b|\bparts\b|\banteile\b"
     r"|participa[ct]i|\bacciones\b|\bazioni\b|\bstuks\b"
     r"|\bstk\b|количество|数量|株数)",
-    "amount": r"amount|\bamt\b|total|\bnet\b|gross|proceeds|value|^cost$|notional|^ntl$|consideration|betrag"
+    "amount": r"amount|\bamt\b|total|\bnet\b|gross|proceeds|value|^(exec\w* )?cost$|notional|^ntl$|consideration|betrag"
     r"|wert\b|summ[ae]|gesamt|montant|\bmonto\b|valeur|import[eo]|\bvalore?\b|bedrag|waarde|totaal|belop|arvo$|mutatie"
     r"|^change$|variacion|mudanca|anderung|mouvement|variazione|cash flow|^funds$|umsatz|efectivo|^nett?o$|principal"
     r"|controvalore|wartosc"
@@ -160,6 +161,8 @@ def role(header: str) -> str:
     for field in ("quantity", "price", "amount", "unit_commission"):
         if name in FIELDS[field].names.split():
             return field
+    if re.search(r"\b(price|rate) (inc\w*|ex\w*|with(out)?|before|after) ", words):
+        return "price"
     if re.search(r"\b(less|after|net of|incl\w*|with) (fees?|comm\w*|costs)", words) and not re.search(
         _PRICE + "|rate", words
     ):

@@ -88,7 +88,7 @@ class Inference:
             reading.is_net = headers.netness(guess.names[self.columns["change"]]) > 1
             netting.by_balance(guess, reading, "change")
         else:
-            netting.by_price(guess, reading)
+            netting.of_exchanges(guess, reading)
         unknown_words.settle(reading, self.sample, self.sample.lines)
         return reading
 
@@ -252,6 +252,8 @@ class Inference:
             )
         if "debit" not in self.columns:
             stated = guess.named("amount", sample.holds_numbers)
+            units = sample.figures(self.columns["quantity"]) if "quantity" in self.columns else None
+            stated = [at for at in stated if sample.figures(at) != units]  # Total, of what was ordered
             guess.take("amount", (at for at in stated if not prices or column_name(sample.names[at]) != "change"))
         if (
             "price" not in self.columns

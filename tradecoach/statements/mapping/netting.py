@@ -1,15 +1,21 @@
 """Whether an amount is before or after its row's costs, where no quantity times a price says so."""
 
 from collections import Counter, defaultdict
-from decimal import Decimal
+from collections.abc import Sequence
+from contextlib import suppress
+from decimal import Context, Decimal
 from itertools import pairwise
+from typing import NamedTuple
 
 from tradecoach.ledger.money import ZERO, total
 
 from ..files.table import Line
+from ..model import RowError
 from . import coins, headers, rows
 from .guess import Guess
 from .reading import Reading
+
+_ROUND = Context(prec=2)
 
 
 def _cost(line: Line, guess: Guess, reading: Reading) -> Decimal:
@@ -40,29 +46,73 @@ def by_balance(guess: Guess, reading: Reading, field: str) -> None:
     _decide(votes, reading)
 
 
-def by_price(guess: Guess, reading: Reading) -> None:
-    """What was given and received are in the ratio of a stated price only before the fee.
+class _Exchange(NamedTuple):
+    received: Decimal
+    sent: Decimal
+    fee: Decimal
+    assets: tuple[str, str, str]  # of those three
+    prices: list[Decimal]
 
-    A fee in a third asset is in neither.
-    """
-    number, columns = guess.sample.number, guess.columns
+
+def of_exchanges(guess: Guess, reading: Reading) -> None:
+    """A stated price decides, or else the fee's rate, or else the holdings. A fee in a third asset is in neither."""
+    number, lines = guess.sample.number, guess.sample.lines
+    pick = rows.Picker(guess.sample.sheet, guess.columns, guess.sample.numbers)
+    rates, listed = guess.named("price") + guess.named("rate"), []
+    for line in lines:
+        with suppress(RowError):
+            cells = pick(line)
+            named = cells["fee_currency"] or "".join(coins.unit_in(line.cells[at]) for at in reading.signs)
+            received, sent = (abs(number(cells[field]) or ZERO) for field in ("received", "sent"))
+            assets = cells["received_asset"].upper(), cells["sent_asset"].upper(), named.upper()
+            prices = list(filter(None, (number(line.cells[at]) for at in rates)))
+            listed.append(_Exchange(received, sent, _cost(line, guess, reading), assets, prices))
+    trades = [one for one in listed if one.received and one.sent and one.assets[0] != one.assets[1]]
+    charged = [one for one in trades if one.fee and one.assets[2] in ("", *one.assets[:2])]
+    reading.knows_net = not charged
+    if any(not one.assets[2] for one in charged):
+        places = {place for one in charged for place in (0, 1) if _by_price(one, place) == [True]}
+        if len(places) == 1:
+            reading.fees_are_in = ("received_asset", "sent_asset")[places.pop()]
+            reading.is_net = reading.knows_net = True
+        return
+    votes = Counter(vote for one in charged for vote in _by_price(one, one.assets.index(one.assets[2])))
+    _decide(votes or Counter(vote for one in charged for vote in _by_rate(one)) or _by_holdings(listed), reading)
+
+
+def _by_price(one: _Exchange, place: int) -> list[bool]:
+    """What was given and received are in a price's ratio only before the fee. It is in the asset at `place`."""
+    before_fee = (one.received, one.sent - one.fee) if place else (one.received + one.fee, one.sent)
+    votes = []
+    for price in one.prices if min(before_fee) > 0 else ():
+        gross, net = (min(abs(a * price / b - 1), abs(b * price / a - 1)) for a, b in (one[:2], before_fee))
+        if 4 * min(gross, net) < max(gross, net) and min(gross, net) < abs(gross - net) / 10:
+            votes.append(net < gross)
+    return votes
+
+
+def _by_rate(one: _Exchange) -> list[bool]:
+    """A fee is a round share, such as 0.25%, of the figure before it. One of all that was paid shows nothing."""
+    if one.assets[2] == one.assets[0]:
+        bases = {False: one.received, True: one.received + one.fee}
+    else:
+        bases = {False: one.sent, True: one.sent - one.fee}
+    shares = {is_net: one.fee / base for is_net, base in bases.items() if base > 0}
+    found = [is_net for is_net, share in shares.items() if abs(_ROUND.plus(share) - share) < share * share / 20]
+    return found if len(found) == 1 and (found[0] or one.assets[2] == one.assets[0]) else []
+
+
+def _by_holdings(listed: Sequence[_Exchange]) -> Counter[bool]:
+    """All of an asset is sold or withdrawn under just one reading of its trades' fees."""
     votes: Counter[bool] = Counter()
-    is_open = False
-    pick = rows.Picker(guess.sample.sheet, columns, guess.sample.numbers)
-    for line in guess.sample.lines:
-        cells = pick(line)
-        received, sent = (abs(number(cells[field]) or ZERO) for field in ("received", "sent"))
-        if not (received and sent and (cost := _cost(line, guess, reading))):
-            continue
-        named = cells["fee_currency"] or "".join(coins.unit_in(line.cells[at]) for at in reading.signs)
-        got, gave = (cells[field].upper() == named.upper() for field in ("received_asset", "sent_asset"))
-        is_open |= got or gave or not named
-        readings = {False: (received, sent), True: (received + got * cost, sent - gave * cost)}
-        for price in filter(None, (number(line.cells[at]) for at in guess.named("price") + guess.named("rate"))):
-            gaps = {
-                is_net: min(abs(a * price - b) / b, abs(b * price - a) / a) for is_net, (a, b) in readings.items() if b
-            }
-            if 4 * min(gaps.values()) < max(gaps.values()):
-                votes[min(gaps, key=gaps.__getitem__)] += 1
-    reading.knows_net = not is_open
-    _decide(votes, reading)
+    for in_order in (listed, listed[::-1]):
+        held: dict[str, Decimal] = defaultdict(Decimal)
+        fees: dict[str, Decimal] = defaultdict(Decimal)
+        for received, sent, fee, (got, gave, charged), _ in in_order:
+            held[got] += received
+            held[gave] -= sent
+            fees[charged] += fee if received and sent else 0
+            if sent and fees[gave] and held[gave] in (ZERO, fees[gave]):
+                votes[not held.pop(gave)] += 1
+                del fees[gave]
+    return votes

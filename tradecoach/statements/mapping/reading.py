@@ -16,10 +16,12 @@ class Reading:
     is_proven: bool = False
     is_net: bool = True  # the amount is after costs
     knows_net: bool = False  # a balance or a price shows whether it is
+    fees_are_in: str = ""  # the field with the asset of an exchange's fees, where they name none
     is_cash: bool = False  # the amount is negative when paid
     hides_fees: bool = False  # it is after costs that no column lists
     sign_of_purchase: int = 0  # that of a purchase's amount, if a sale's has the other
     sign_of_side: str = ""  # the field whose sign gives the side of a row that has no word for it
+    names_exits: bool = False  # a whole trade's side is that of its closing order
     balance_step: int = 1  # -1 if the newest row is first
     account_currency: str = ""  # of the amounts that were converted
     date_notice: str = ""  # says what showed the order of day and month, if no date does

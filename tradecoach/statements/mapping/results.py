@@ -21,11 +21,13 @@ from ..collector import Collector
 from ..files.table import column_name
 from ..model import RowError
 from ..values.sides import SIDES
+from .search import is_enough
 from .sizes import OPTION_SIZE, is_ticker
 
 _ROUND = Context(prec=2)
 _USUAL = re.compile(r"(?:10|2|25|5)0{0,5}")  # any other factor is more likely an exchange rate, or chance
 _MAX_UNLISTED_COST = 20
+_HIGHEST_COIN_FEES = Decimal("0.01")  # of the entry's value
 _FAR = Decimal(5)
 _NEAR = Decimal("0.02")  # people round their prices and their results
 
@@ -102,6 +104,21 @@ def _size(results: list[Result]) -> Decimal | None:
             by_chance = could_be_costs or all(one.could_be_percentage for one in results)
             return None if by_chance and size < OPTION_SIZE else size
     return None
+
+
+def find_fees(trades: Sequence[tuple[Activity, Activity, str]], collector: Collector) -> None:
+    """Exchanges state a coin's P&L after fees and funding that they do not list."""
+    gaps = []
+    with suppress(RowError):
+        for entry, exit_, cell in trades:
+            gap = entry.side * (abs(exit_.value) - abs(entry.value)) - collector.numbers.required(cell, "P&L")
+            if entry.instrument.asset is not Asset.CRYPTO or abs(gap) > _HIGHEST_COIN_FEES * abs(entry.value):
+                return
+            gaps.append(gap)
+        if is_enough(sum(gap > CENT for gap in gaps), len(gaps)):
+            collector.notice("The table lists no costs, so what each P&L falls short of its move counts as fees.")
+            for (_, exit_, _), gap in zip(trades, gaps, strict=True):
+                exit_.fees, collector.states_costs = gap, True
 
 
 def point_out(trades: Iterable[tuple[Activity, Activity, str]], collector: Collector) -> tuple[int, int]:

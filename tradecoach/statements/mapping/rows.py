@@ -92,6 +92,8 @@ def complete(cells: dict[str, str], mapping: ColumnMap, numbers: Numbers) -> str
     """Fill in what the row gives elsewhere than in a column of its own. Gives the side, SKIP, or nothing if unknown."""
     if cells["type"] and is_funding(cells["type"]):
         cells["side"] = ""
+    if cells["effect"] and not cells["exit_price"] and cells["side"].lower() in ("long", "short"):
+        cells["side"] = f"{cells['effect']} {cells['side']}"  # the position's side
     side = said("side", cells["side"] or cells["type"], mapping) if cells["side"] or cells["type"] else ""
     if side in ("", SKIP) and label(cells).casefold() not in mapping["words"].get("side", {}):
         side = _of_units(cells, numbers) or side
@@ -189,7 +191,7 @@ def _take(sentence: Sentence, cells: dict[str, str], numbers: Numbers) -> None:
             quantity, price = map(written, values[min(values, key=lambda value: abs((value / abs(amount)).ln()))])
     cells["quantity"], cells["price"] = cells["quantity"] or quantity, cells["price"] or price
     cells["currency"] = sentence.currency or cells["currency"]
-    if not (cells["symbol"] or cells["isin"]):
+    if not (cells["symbol"] or cells["isin"] or cells["coin"]):
         ticker = re.search(r"\((?!(?:ACC|INC|DIST?|USD|EUR|GBP)\))([A-Z][A-Z0-9.]{0,11})\)$", sentence.name)
         ticker = ticker or (None if sentence.name else re.fullmatch(r"\w+ [+-]?([A-Z][A-Z.]{0,5})", sentence.verb))
         if ticker and not meaning("side", ticker[1]):

@@ -26,6 +26,11 @@ def settle(
         reading.sign_of_side = signed[0]
     if {"pnl", "exit_price"} <= set(columns) and "quantity" not in signed and "side" not in columns:
         reading.sign_of_side = "" if headers.lists_purchases(sheet, reading.mapping) else "pnl"
+    elif {"pnl", "price", "exit_price", "side"} <= set(columns):
+        trades = zip(sides, *(sample.figures(columns[name]) for name in ("price", "exit_price", "pnl")), strict=False)
+        signs = [side * (exit_ - entry) * pnl for side, entry, exit_, pnl in trades if entry and exit_ and pnl]
+        gains = [pnl for pnl in sample.figures(columns["pnl"]) if pnl and pnl > 0]  # costs cannot turn a loss into one
+        reading.names_exits = len(signs) > 1 and bool(gains) and is_enough(sum(sign < 0 for sign in signs), len(signs))
     if "amount" in signed:
         costs_show_it = bool(fit and (fit.net or fit.hides_fees))
         reading.is_cash = "debit" in columns or costs_show_it or _income_is_positive(others, sample)

@@ -15,7 +15,8 @@ from ..collector import Collector
 from ..model import Question, RowError, quoted
 from ..values.cfd_names import is_cfd
 from ..values.date_order import MONTHS
-from ..values.future_names import future_name
+from ..values.future_names import MONTH_IN_WORDS, future_name
+from .cells import written
 
 # Futures roots that are also the tickers of shares or funds.
 ALSO_TICKERS = frozenset({
@@ -27,16 +28,17 @@ OPTION_SIZE = Decimal(100)
 _SMALLEST_MULTIPLE = 5  # less could be a fee on a tiny trade
 _STRIKE_LAST = re.compile(r"(?!.*\b(?:PLC|ORD|ORDINARY)\b).* \$?[\d.]+ ?[CP]")  # SPY 500C, but not ACME ORD 25P
 _MONTH_AND_YEAR = re.compile(rf"(?<![A-Z])({'|'.join(MONTHS)})[ -]?(20)?\d\d\b")
+_NOT_A_FUTURE = re.compile(r"%|\b(ETF|FUND|BOND|BILL)\b")
 _SHARES = re.compile(r"shares?|stocks?|equity|etf", re.IGNORECASE)
 
 
-def take_proven(cells: dict[str, str], size: Decimal | None, collector: Collector) -> bool:
+def take_proven(cells: dict[str, str], size: Decimal | None, collector: Collector, *, in_lots: bool) -> bool:
     """Give a symbol of no known size the one that its stated P&L proves. Says whether that makes it an option."""
     symbol = cells["symbol"].upper()
     if size is None or cells["multiplier"]:
         return False
     if size == ONE:
-        _take_one(cells, collector)
+        _take_one(cells, in_lots=in_lots)
         return False
     if symbol in BARE_ROOTS:
         if size == CONTRACTS[symbol].point_value and not cells["asset"]:
@@ -63,12 +65,12 @@ def take_proven(cells: dict[str, str], size: Decimal | None, collector: Collecto
     return False
 
 
-def _take_one(cells: dict[str, str], collector: Collector) -> None:
+def _take_one(cells: dict[str, str], *, in_lots: bool) -> None:
     """A P&L that is just the move times the quantity settles what would otherwise be asked."""
     symbol = cells["symbol"].upper()
     if symbol in ALSO_TICKERS and not cells["asset"]:
         cells["asset"] = Asset.SHARE.value
-    elif is_cfd(symbol) or re.match("X(AU|AG)", symbol):
+    elif in_lots or is_cfd(symbol) or re.match("X(AU|AG)", symbol):
         cells["multiplier"] = "1"
 
 
@@ -105,6 +107,17 @@ def name_futures(cells: dict[str, str], collector: Collector, *, among_futures: 
         collector.notice(f"{root} was read as the future, at {collector.symbols.point_value(root)} a point.")
     else:
         collector.notice(f"{root} was read as shares. If it is the future, write it /{root}.")
+
+
+def ask_for_worded(cells: dict[str, str], collector: Collector) -> None:
+    """A name with a contract's month, or one that says Futures, is no share's unless an amount shows that it is."""
+    name = cells["symbol"].upper()
+    is_worded = len(name.split()) > 2 and (MONTH_IN_WORDS.search(name) or re.search(r"\bFUT(URES)?\b", name))
+    if is_worded and not (cells["asset"] or cells["multiplier"] or cells["isin"] or _NOT_A_FUTURE.search(name)):
+        with suppress(RowError):
+            if collector.symbols.resolve(name, collector.times.read(cells["time"]).day).asset is Asset.SHARE:
+                size = collector.symbols.lot_size(name)
+                cells.update(multiplier=written(size), asset="" if size == ONE else Asset.FUTURE.value)
 
 
 def check(fill: Activity, cells: dict[str, str], collector: Collector, *, in_contracts: bool) -> None:

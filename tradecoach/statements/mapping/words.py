@@ -33,12 +33,12 @@ FIELDS = {
     ),
     "quantity": Field(
         "Quantity",
-        "filledqty filledquantity qtyfilled fillqty executedqty quantity qty tradequantity shares contracts units "
-        "size volume",
+        "lastqty filledqty filledquantity qtyfilled fillqty executedqty quantity qty tradequantity shares contracts "
+        "units size volume",
     ),
     "price": Field(
         "Price per unit",
-        "fillprice filledprice executionprice execprice avgfillprice avgprice averageprice tradeprice price "
+        "lastpx fillprice filledprice executionprice execprice avgfillprice avgprice averageprice tradeprice price "
         "pricepershare unitprice shareprice entryprice openprice",
     ),
     "sale_price": Field("Price of a sale, if sales have their own column"),

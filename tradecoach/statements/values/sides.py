@@ -27,6 +27,7 @@ _SELL = re.compile(
     r"\b(sell|sld|sold|sale|(wertpapier)?verkauf(en)?|vente|vte|vendre|rachat|venta|vend[ae]r?|verkoop|verkocht|vendita"
     r"|salj|salt|salg|solgt|myynti|sprzedaz|prodej|predaj|satis|eladas|vanzare|продажа)\b|卖|賣|売"
 )
+_CLOSES = {"close", "closing", "exit", "liquidation", "liquidate", "liquidated"}
 _ORDER_TYPES = ("market", "limit", "stop", "order")
 _TAKEN_BACK = re.compile(r"cancel|revers|storn|annul|anula|correct|reject|fail")
 
@@ -53,9 +54,7 @@ def side_in(phrase: str) -> tuple[int, str] | None:
     if takes_back(phrase):
         return None
     said = words.split()
-    effect = (
-        OPEN if {"open", "opening", "entry"} & set(said) else CLOSE if {"close", "closing", "exit"} & set(said) else ""
-    )
+    effect = OPEN if {"open", "opening", "entry"} & set(said) else CLOSE if _CLOSES & set(said) else ""
     buys, sells = bool(_BUY.search(words)), bool(_SELL.search(words))
     if buys and sells:
         return None
@@ -68,6 +67,8 @@ def side_in(phrase: str) -> tuple[int, str] | None:
         return BUY if buys else SELL, effect or implied
     if (bare := "".join(word for word in said if word not in _ORDER_TYPES)) in ("long", "short", "cover"):
         return SIDES[bare]
+    if bare in ("bid", "offer", "ask") and len(said) > 1:  # Limit Bid
+        return BUY if bare == "bid" else SELL, ""
     held = [BUY if word == "long" else SELL for word in said if word in ("long", "short")]
     if len(said) == len(held) == 2 and held[0] != held[1] and ">" in phrase:  # Long > Short
         return held[1], ""

@@ -15,6 +15,7 @@ from ...mapping import rows, swaps
 from ...mapping.money import Money
 from ...mapping.orders import Picked
 from ...mapping.other_rows import OtherRows
+from ...mapping.reading import Reading
 from ...mapping.words import cash_kind_in
 from ...model import RowError, quoted
 from ...values.pair_names import Pair
@@ -24,9 +25,9 @@ from .spot import Wallet, swap, value_fees
 
 
 class Swaps:
-    def __init__(self, money: Money, others: OtherRows, collector: Collector, *, is_net: bool) -> None:
-        """`is_net`: whether the quantities are what is left after the fees."""
-        self._money, self._others, self._collector, self._is_net = money, others, collector, is_net
+    def __init__(self, money: Money, others: OtherRows, reading: Reading, collector: Collector) -> None:
+        self._money, self._others, self._collector = money, others, collector
+        self._is_net, self._fees_are_in = reading.is_net, reading.fees_are_in
         self._wallet = Wallet(collector)
 
     def read_exchanges(self, picked: Iterable[Picked]) -> None:
@@ -46,7 +47,7 @@ class Swaps:
                 if len(moved) < 2:
                     self._no_trade(line.number, cells, *next(iter(moved.items()), ("", ZERO)))
                     continue
-                fees = self._money.fees_by_asset(line, cells)
+                fees = self._money.fees_by_asset(line, cells, cells.get(self._fees_are_in, "").upper())
                 gross = {asset: change + (fees.get(asset, 0) if self._is_net else 0) for asset, change in moved.items()}
                 trade = swap(line.number, collector.times.read(cells["time"]), gross, fees)
                 trade.account = cells["account"]

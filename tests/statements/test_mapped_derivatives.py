@@ -1,0 +1,102 @@
+"""Futures, perpetuals and forex in tables of no known format, and what stops a reading that nothing confirms."""
+
+from decimal import Decimal
+
+import pytest
+
+from tests.support.samples import realized
+from tests.support.tables import asked, infer
+from tradecoach.statements import Question
+
+
+def round_trip(symbol, quantity="0.5"):
+    return f"""
+        Time,Instrument,Side,Qty,Price
+        2024-03-14 10:00,{symbol},Buy,{quantity},3000
+        2024-03-14 11:00,{symbol},Sell,{quantity},3010
+    """
+
+
+@pytest.mark.parametrize(
+    "name", ["PERP_ETH_USDT", "ETH-USDT-SWAP", "ETH/USDT:USDT", "ETHUSDT.P", "ETHUSDT Perpetual", "ETHUSDT Long·Cross"]
+)
+def test_a_perpetual_is_its_pair_and_kept_apart_from_the_coins(name):
+    statement = infer(round_trip(name))
+    assert {(fill.instrument.key, fill.position_id) for fill in statement.fills} == {
+        ("ETHUSDT|crypto|USDT", "perpetual")
+    }
+    assert realized(statement) == {"ETHUSDT": "5.00"}
+
+
+@pytest.mark.parametrize(
+    ("name", "symbol", "size"),
+    [
+        ("ES(SEP24)", "/ESU24", 50),
+        ("GC/M4", "/GCM24", 100),
+        ("MAY 24 NYM MICR CRUDE", "/MCLK24", 100),
+        ("Micro E-mini Nasdaq-100 June 2024", "/MNQM24", 2),
+    ],
+)
+def test_a_future_is_known_by_its_spelling_or_its_words(name, symbol, size):
+    held = infer(round_trip(name, 1)).fills[0].instrument
+    assert (held.symbol, held.asset, held.multiplier) == (symbol, "future", size)
+
+
+def test_an_unknown_product_with_a_contract_month_is_asked_about():
+    with pytest.raises(Question, match="multiplier of JUL 24 COCOA"):
+        infer(round_trip("JUL 24 COCOA", 1))
+    answered = infer(round_trip("JUL 24 COCOA", 1), multipliers={"JUL 24 COCOA": Decimal(10)})
+    assert (answered.fills[0].instrument.asset, *realized(answered).values()) == ("future", "100.00")
+
+
+def test_dollars_that_were_bought_are_no_share():
+    statement = infer("Date,Symbol,Side,Qty,Price\n2024-03-14,USD,Buy,1000,0.92\n2024-03-15,USD,Buy,10,45")
+    assert [fill.price for fill in statement.fills] == [45]
+
+
+WHOLE_TRADES = """
+    Time,Type,Price,Close,Profit
+    2024-03-14 10:00,sell 0.2 EURUSD,1.0950,1.0900,100
+    2024-03-15 10:00,buy 0.1 EURUSD,1.0880,1.0870,-10
+"""
+
+
+def test_a_pnl_on_every_row_makes_close_the_exit():
+    assert realized(infer(WHOLE_TRADES)) == {"EURUSD": "90.00"}
+
+
+def test_a_pnl_on_every_row_without_an_exit_is_asked_about():
+    assert asked(WHOLE_TRADES.replace("Close", "Out")).fields == ("price", "exit_price")
+
+
+def test_a_commission_that_is_another_columns_rate_is_no_cost():
+    table = "time,symbol,side,lastQty,lastPx,commission,execComm,price\n2024-03-14,ETHUSDT,Buy,2,3000,0.0005,3,3005"
+    assert [(fill.price, fill.cost) for fill in infer(table).fills] == [(3000, 3)]
+
+
+@pytest.mark.parametrize("figures", ["200,60000,0", "5,3000,0.0000008"])
+def test_contracts_that_would_be_read_as_whole_coins_are_asked_about(figures):
+    question = asked(f"Time,Symbol,Side,Qty,Price,Fee,Fee Currency\n2024-03-14,BTCUSD,Buy,{figures},USD")
+    assert "contracts or dollars" in str(question)
+
+
+def test_a_pnl_shows_that_the_side_is_the_exits_and_what_the_fees_were():
+    statement = infer("""
+        Contract,Direction,Qty,Entry Price,Exit Price,Closed P&L,Time
+        BTCUSDT,Sell,0.1,60000,61000,93.4,2024-03-14 11:00
+        ETHUSDT,Buy,1,3000,2900,96.7,2024-03-15 11:00
+    """)
+    assert realized(statement) == {"BTCUSDT": "93.40", "ETHUSDT": "96.70"}
+
+
+@pytest.mark.parametrize(
+    ("header", "opens", "closes"),
+    [("Position Side,Open/Close", "Short,Open", "Short,Close"), ("Side", "Open Short", "Liquidation Short")],
+)
+def test_a_short_is_closed_by_a_purchase(header, opens, closes):
+    table = f"Time,Symbol,Qty,Price,{header}\n2024-03-14,ETHUSDT,1,3000,{opens}\n2024-03-15,ETHUSDT,1,3100,{closes}"
+    assert realized(infer(table)) == {"ETHUSDT": "-100.00"}
+
+
+def test_a_forex_commission_is_in_the_accounts_currency():
+    assert infer("Time,Symbol,Side,Lots,Price,Commission\n2024-03-14,USDJPY,Buy,1,150,3").fills[0].cost == 450

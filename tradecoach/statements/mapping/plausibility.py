@@ -1,0 +1,36 @@
+"""Signs that a table was misread, in the fills that it came to."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+
+from tradecoach.ledger.activity import Activity
+from tradecoach.ledger.instruments import Asset
+
+from .amounts import MAX_FLAT_FEE
+from .doubts import Doubt
+from .inference import Inference
+
+_LOWEST_COIN_COST = Decimal("0.00001")  # of a fill's value
+_LARGE = 500_000  # dollars in one fill
+
+
+def doubt(found: Inference, fills: Sequence[Activity], *, is_checked: bool) -> Doubt | None:
+    """`is_checked`: whether any row agrees with an amount or a P&L."""
+    given, reading = set(found.given["columns"]), found.reading
+    charged = [fill for fill in fills if fill.cost and not fill.instrument.right]
+    high = sum(abs(fill.cost) > max(abs(fill.value) / 10, MAX_FLAT_FEE) for fill in charged)
+    if 2 * high > len(charged) and not ({"commission", "fees"} & given or (reading.is_proven and reading.is_net)):
+        cause = "the columns taken for costs come to over a tenth of most trades, which no amount confirms"
+        return Doubt(cause, ("commission", "fees"))
+    if is_checked or "quantity" not in found.columns or {"quantity", "multiplier"} & given:
+        return None
+    coins = [fill for fill in fills if fill.instrument.asset is Asset.CRYPTO and fill.instrument.multiplier == 1]
+    if 2 * sum(map(_is_in_contracts, coins)) > len(coins):
+        return Doubt("its quantities seem to count contracts or dollars, not coins", ("quantity", "multiplier"))
+    return None
+
+
+def _is_in_contracts(fill: Activity) -> bool:
+    """A whole number of coins, whose value is too large for its fee or for a retail trade."""
+    is_large = "USD" in fill.instrument.currency and abs(fill.value) > _LARGE
+    return not fill.quantity % 1 and (is_large or 0 < abs(fill.cost) < _LOWEST_COIN_COST * abs(fill.value))
