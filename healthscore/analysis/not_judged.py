@@ -78,7 +78,17 @@ def _mql(mql: Mql) -> Gaps:
 
 
 def _python(python: Python) -> Gaps:
-    used = [call for call in python.nodes["call"] if call in python.decisions or call in python.frames_used]
+    fed = (
+        python.decisions.keys()
+        | python.frames_used
+        | python.order_feed.keys()
+        | python.reach(python.on_the_newest_bar).keys()
+    )
+    used = [call for call in python.nodes["call"] if call in fed]
+    yield (
+        "This decides on the newest bar alone. Whether the same code would look ahead in a backtest was not judged.",
+        [node.at for node in python.on_the_newest_bar],
+    )
     yield _OTHER_FILES, [call.at for call in used if python.is_from_another_file(call)]
     shifts = python.calls(*SHIFTS)
     yield (

@@ -143,6 +143,8 @@ def two_sided_windows(python: Python) -> Iterator[Hit]:
             continue
         if call.argument(None, "origin") or python.constant(call.argument(None, "two_sided")) is False:
             continue
+        if python.sees_only_the_past(call, series):
+            continue
         if python.is_whole(series) and _is_early(python, call, order) and not _waits_for_its_order(python, call):
             yield hit(call, f"{name} looks at the bars on both sides of each point, and its result reaches a signal.")
 

@@ -59,6 +59,17 @@ def _across_columns(python: Python, call: Node) -> bool:
     return axis is not None and python.constant(axis) not in (0, "index")
 
 
+def _of_the_traded_data(python: Python, figures: list[tuple[Node, Node]]) -> list[Node]:
+    """Of some statistics or fits and their rows, those whose data also reaches a decision bar by bar.
+
+    The others come from a file, a download or an argument of their own, as a training period does.
+    """
+    calls = {call for call, _ in figures}
+    traded = python.deciding(calls.__contains__) if calls else {}
+    sources = {call: python.sources_of(rows) for call, rows in figures}
+    return [call for call, found in sources.items() if not found or any(source in traded for source in found)]
+
+
 @RULE.on(Python, fix="Use a rolling or expanding window, which holds only the bars so far.")
 def over_the_column(python: Python) -> Iterator[Hit]:
     found = [
@@ -68,10 +79,13 @@ def over_the_column(python: Python) -> Iterator[Hit]:
         and not python.qualified(call).startswith(("pandas_ta", "talib", "ta.", "technical"))
         and call.argument(None, "length", "window", "timeperiod") is None
     ]  # fmt: skip
-    for call in found:
-        subject = python.subject(call)
-        if call in python.per_bar and subject and not python.is_calendar(subject):
-            yield hit(call, f"This {call.text} is taken over every row, later ones included, and it reaches a signal.")
+    figures = [
+        (call, subject)
+        for call in found
+        if call in python.per_bar and (subject := python.subject(call)) and not python.is_calendar(subject)
+    ]
+    for call in _of_the_traded_data(python, figures):
+        yield hit(call, f"This {call.text} is taken over every row, later ones included, and it reaches a signal.")
 
 
 @RULE.on(Python, fix="Compare each bar with a rolling or expanding extreme, which holds only the bars so far.")
@@ -118,6 +132,7 @@ def fitted_on_all_rows(python: Python) -> Iterator[Hit]:
 @RULE.on(Python, fix="Fit on earlier rows only, and trade on the rows after them, or refit over a rolling window.")
 def model_of_all_rows(python: Python) -> Iterator[Hit]:
     message = "This is fitted on rows from the whole test, later ones included, and its result reaches a signal."
+    figures = []
     for call in python.library_calls(*_REGRESSIONS):
         fit = call.parent.parent if call.parent.text == "fit" else call
         fits = [
@@ -125,7 +140,7 @@ def model_of_all_rows(python: Python) -> Iterator[Hit]:
             *(other for other in python.calls("fit")[:50] if other.receiver and python.resolve(other.receiver) is call),
         ]
         if any(map(python.is_whole, call.positional[:2])) and any(fit in python.per_bar for fit in fits):
-            yield hit(call, message)
+            figures.append((call, call))
     applied = [node for node in python.mentions(*_APPLYING) if node.kind == "member"]
     applied = [
         node
@@ -136,7 +151,9 @@ def model_of_all_rows(python: Python) -> Iterator[Hit]:
         model, rows = call.receiver, call.argument(0, "X")
         same = [node for node in applied if model and (python.resolve(node.kids[0]) in (call, python.resolve(model)))]
         if same and rows and (python.is_whole(rows) or _is_shuffled(python, rows)):
-            yield hit(call, message)
+            figures.append((call, rows))
+    for call in _of_the_traded_data(python, figures):
+        yield hit(call, message)
 
 
 def _is_shuffled(python: Python, rows: Node) -> bool:

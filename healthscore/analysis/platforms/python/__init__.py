@@ -1,6 +1,6 @@
 """Python strategies. Each class builds on the one before:
 
-names, columns, rows, series, edges, frames, bars, returns, fills, positions, then signals.
+names, writes, columns, rows, series, edges, frames, bars, returns, fills, positions, newest, then signals.
 """
 
 from .signals import Python

@@ -6,7 +6,8 @@ from functools import cached_property
 
 from ...flow.program import words
 from ...tree import Node
-from .names import ROW_ACCESS, Names
+from .names import ROW_ACCESS
+from .writes import Writes
 
 ANY = "{}"  # stands for any text in a label, as it does in the tree's f-strings
 _LOADED = frozenset(["open", "high", "low", "close", "volume", "date"])
@@ -20,7 +21,7 @@ _NOT_A_LABEL = re.compile(r"mask|idx|index|filter|rows", re.IGNORECASE)
 _MAX_MATCHES = 24
 
 
-class Columns(Names):
+class Columns(Writes):
     def possible_labels(self, node: Node) -> Sequence[str]:
         """The labels that an index may select. Empty if it selects rows, or may not be a frame's."""
         if node.kind != "index":
@@ -57,6 +58,8 @@ class Columns(Names):
         value = self.resolve(label)
         if isinstance(value.value, str):
             return [value.value]
+        if value.text == "format" and value.receiver and isinstance(value.receiver.value, str):
+            return [re.sub(r"\{[^{}]*\}", ANY, value.receiver.value)]
         if value.kind == "list" and value.text != "dict":
             return [text for item in value.kids[:_MAX_MATCHES] for text in self._texts(item, depth + 1)]
         if value.kind == "op" and value.text == "+":
@@ -85,6 +88,8 @@ class Columns(Names):
         plain = self.column(read)
         if plain is not None and plain not in self.columns and (original := self._original_label(plain)):
             return list(self.reaching((None, f"[{original}]"), read))
+        if plain is not None and ANY in plain and self.definitions(read):  # written under the very same pattern
+            return []
         labels = [plain] if plain is not None else self.possible_labels(read)
         if not labels or (plain is not None and ANY not in plain and not self.computed_writes):
             return []
@@ -98,6 +103,23 @@ class Columns(Names):
             named = [name for label in labels for name in self._columns_like(label)][:_MAX_MATCHES]
             found += [write for name in named for write in self.reaching((None, f"[{name}]"), read)]
         return found
+
+    def joined_part(self, read: Node, label: object) -> Node | None:
+        """The series that became a column in `concat([first, second], axis=1)`, by its place or by its own name."""
+        frame = self.resolve(self.frame_of(read)) if label and self.calls("concat") else read
+        steps = self.definitions(frame) if frame.kind == "name" else ()
+        renaming = next((step for step in steps if step.kind == "assign" and step.kids[0].text == "columns"), None)
+        joined = next(
+            (self.resolve(step.kids[1]) for step in steps if step.text == "=" and step is not renaming), frame
+        )
+        if joined.kind != "call" or joined.text != "concat" or not (given := joined.argument(0)):
+            return None
+        parts = self.resolve(given).kids[:_MAX_MATCHES] if self.resolve(given).kind == "list" else []
+        if names := renaming.kids[1] if renaming else joined.argument(None, "keys"):
+            labels = [self.constant(name) for name in self.resolve(names).kids]
+            return parts[labels.index(label)] if label in labels and len(labels) == len(parts) else None
+        named = [part for part in parts if any(inner.value == label for inner in self.resolve(part).walk())]
+        return named[0] if len(named) == 1 else None
 
     def _original_label(self, label: str) -> str | None:
         """The column behind one that `rename` made, or that a merge of timeframes gave a suffix or a prefix."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from ...flow.program import UNKNOWN_LAG, Edge
+from ...flow.variables import Key
 from ...tree import COMPARISONS, Node
 from .series import CHANGES, NO_DATA, NULL_TESTS, SHIFTS, Series
 
@@ -44,6 +45,9 @@ class Edges(Series):
             return self._variable_edges(node, found)
         if kind in ("index", "call") and (read := self.line_read(node)):
             return [read]
+        label = self.column(node) if kind == "index" else kind == "member" and node.text
+        if part := self.joined_part(node, label):
+            return [(part, self.own_lag(node))]
         if kind == "index":
             return self._index_edges(node)
         if kind == "call" and node not in self.callee:
@@ -60,14 +64,16 @@ class Edges(Series):
     def _variable_edges(self, node: Node, found: Sequence[Node]) -> list[Edge]:
         if len(found) > 1 and self._is_an_optional_lag(found[0], node):
             found = found[:1]
-        lag, first, ahead = 0.0, found[0].order, []
+        first, ahead = found[0].order, []
+        lag = self._delay_in_place(node, found)
         if node.kind == "name":
-            if self.computed_writes and self.column(node.parent) is not None:  # that column finds its own
+            is_read_by_label = self.column(node.parent) is not None or self.possible_labels(node.parent)
+            if self.computed_writes and is_read_by_label:  # that column finds its own
                 found = [source for source in found if source not in self.computed_writes]
             found = [part for source in found for part in self._unpacked(source, node)]
         if self.column(node) is not None:
             frame = self.frame_of(node)
-            lag = self.own_lag(node)
+            lag += self.own_lag(node)
             shifts = [call for call in self.lineage(frame) if call.text in SHIFTS and call.order > first]
             lag += sum(max(self.shift_of(call) or 0, 0) for call in shifts)
             ahead = [(call, 0.0) for call in shifts if (self.shift_of(call) or 0) < 0]
@@ -88,8 +94,39 @@ class Edges(Series):
         """Matches `if delay: position = position.shift(delay)`, which counts unless a default switches it off."""
         if step.kind != "assign" or step.scope is not use.scope or step.end > use.order or not self.live(step):
             return False
+        return self._own_shift(step) is not None
+
+    def _own_shift(self, step: Node) -> Node | None:
+        """The call in `position = position.shift(1)`."""
         shift = next((call for call in step.kids[1].walk() if call.text == "shift" and call.receiver), None)
-        return shift is not None and shift.receiver is not None and self.key(shift.receiver) == self.key(use)
+        return shift if shift and shift.receiver and self.key(shift.receiver) == self.key(step.kids[0]) else None
+
+    def _delay_in_place(self, use: Node, found: Sequence[Node]) -> float:
+        """The bars by which statements that do not assign to a series have moved it since it was made."""
+        made = max((step.end for step in found if step.scope is use.scope and step.end < use.order), default=0)
+        return sum(
+            periods
+            for site, periods in self._delays.get(self.key(use), ())[:24]
+            if site.scope is use.scope and made <= site.end < use.order
+        )
+
+    @cached_property
+    def _delays(self) -> dict[Key | None, list[tuple[Node, float]]]:
+        """`positions.insert(0, 0)`, `positions.index += day`, and each call of a helper that shifts a column."""
+        found: dict[Key | None, list[tuple[Node, float]]] = {}
+        for call in self.calls("insert"):
+            if call.receiver and len(call.kids) == 3 and call.kids[1].value == 0:
+                found.setdefault(self.key(call.receiver), []).append((call, 1))
+        for step in self.nodes["assign"]:
+            target, value = step.kids
+            if target.kind == "member" and target.text == "index":
+                if step.text == "+=" or value.text in ("+", "shift"):
+                    found.setdefault(self.key(target.kids[0]), []).append((step, 1))
+            elif self.column(target) and (shift := self._own_shift(step)) and self.live(step):
+                sites = [call for call in self.callers.get(step.scope, ()) if call.parent.kind == "block"]
+                periods = max(self.shift_of(shift) or 0, 0)
+                found.setdefault(self.key(target), []).extend((site, periods) for site in sites)
+        return found
 
     @cached_property
     def _lagged_by_variable(self) -> dict[str, list[tuple[Node, set[str], float]]]:
@@ -135,8 +172,14 @@ class Edges(Series):
         if isinstance(position.value, str) and (fields := self._fields.get(position.value)) and not self.own_lag(node):
             return [(field, 0) for field in fields[:24]]
         if position.kind == "list":
-            labels = [(None, f"[{label.value}]") for label in position.kids]
-            return [(source, 0.0) for key in labels for source in self.reaching(key, node)] + [(series, 0.0)]
+            columns = [
+                [part]
+                if (part := self.joined_part(node, label.value))
+                else self.reaching((None, f"[{label.value}]"), node)
+                for label in position.kids
+            ]
+            is_computed = all(columns) and not any(call.text in SHIFTS for call in self.lineage(series))
+            return [(source, 0.0) for found in columns for source in found] + [(series, 0.0)] * (not is_computed)
         back = self.number(position)
         if back is not None and back < -1:
             return [(series, -1 - back)]
@@ -163,13 +206,15 @@ class Edges(Series):
             return [(subject, min(self.shift_of(call) or 0, 0))]
         if name in NULL_TESTS and subject and self._is_sparse(subject):
             return [(subject, 0)]
+        if name == "rolling" and subject and self.constant(call.argument(None, "closed")) in ("left", "neither"):
+            return [(subject, 1)]
         if name in NO_DATA or name in _GIVEN_LABELS:
             return []
         if _MAKES_SIGNALS.search(name) and self.is_from_another_file(call):  # it may delay them
             return [(source, UNKNOWN_LAG) for source in call.kids[1:]]
         if name in ("assign", "reindex", "reindex_like") and subject:
             return [(subject, 0)]
-        if name in ("apply", "transform") and subject and (results := self._results_of(call.argument(0))):
+        if name in ("apply", "transform", "pipe") and subject and (results := self._results_of(call.argument(0))):
             shifts = [[step for step in self.lineage(result) if step.text in SHIFTS] for result in results]
             lag = min(sum(max(self.shift_of(step) or 0, 0) for step in steps) for steps in shifts)
             return [

@@ -19,6 +19,7 @@ _EXIT = re.compile(r"\b(?:exit|sell|sold|cover|sp)")
 _LEVEL = re.compile(
     r"stop|\b[st][lp]\b|target|level|limit|trigger|trail|peak|trough|best|high|low|max|min|prev|ref|signal|setup"
 )
+_RECORDS = re.compile(r"\b(?:trades(?: df)?|trade log|orders|fills|levels)$")
 _MAX_FILLS = 100  # which keeps the work linear
 _RECORDS_AN_EXIT = re.compile("exit|pnl|profit|return")
 
@@ -33,6 +34,12 @@ class Fill(NamedTuple):
 
 def says_buy(record: Node) -> bool:
     return any(str(part.value).lower() == "buy" for part in record.walk())
+
+
+def _is_over_records(loop: Node) -> bool:
+    """Whether a loop runs over finished trades or over price levels, which are no bars."""
+    values = loop.kids[0].kids[0].kids[1].walk() if loop.text == "each" else ()
+    return any(_RECORDS.search(words(part.text)) for part in values if part.kind in ("name", "member"))
 
 
 class Fills(Returns):
@@ -63,7 +70,7 @@ class Fills(Returns):
     def _fill(self, statement: Node, price: Node, *, opens: bool) -> Fill | None:
         price = self.without_costs(price)
         bar = self.bar_of(price)
-        field = self.field_of(price) if bar else None
+        field = self.field_of(price) if bar and not _is_over_records(bar.loop) else None
         return Fill(statement, price, field, bar, opens) if bar and field else None
 
     def _in_a_record(self, field: Node) -> Iterator[Fill]:

@@ -22,6 +22,12 @@ _OPERATORS = frozenset(
 _WINDOWS = ("rolling", "expanding", "ewm")
 
 
+def _lists_symbols(table: Node) -> bool:
+    """Whether a table has a row for each symbol, as a screener's has, and not for each bar."""
+    labels = [field.text.lower() for field in table.kids]
+    return bool({"ticker", "symbol"} & set(labels)) and not any("date" in label or "time" in label for label in labels)
+
+
 class Frames(Edges):
     def is_whole(self, node: Node | None) -> bool:
         """Whether a value has a row for every bar of the backtest."""
@@ -172,7 +178,7 @@ class Frames(Edges):
             return False
         if call.text in ("DataFrame", "Series") and (given := call.argument(0, "data")):
             starts = [given, *(found.kids[1] for found in self.definitions(given) if found.kind == "assign")]
-            return any(start.text == "dict" for start in starts) or self.is_whole(given)
+            return any(start.text == "dict" and not _lists_symbols(start) for start in starts) or self.is_whole(given)
         if call.text in ("merge", "join") and any(map(self.is_whole, call.positional[:2])):
             return True
         if call.text in ("concat", "column_stack") and (joined := call.argument(0)):
@@ -193,6 +199,16 @@ class Frames(Edges):
     def is_loader(self, call: Node) -> bool:
         return bool(LOADERS.search(call.text))
 
+    def sources_of(self, value: Node) -> list[Node]:
+        """The loaders, and the arguments from outside the file, that a value's data comes from."""
+
+        def is_source(node: Node) -> bool:
+            if node.kind == "parameter":
+                return not self.callers.get(node.scope) and not node.kids
+            return node.kind == "call" and self.is_loader(node) and node.text not in ("DataFrame", "Series")
+
+        return list(filter(is_source, self.reach([value], stop=is_source)))
+
     def frame_calls(self, nodes: Sequence[Node]) -> set[Node]:
         """The calls that the frames of these columns came through."""
         columns = (node for node in nodes if node.kind in ("index", "member") and self.column(node) is not None)
@@ -202,10 +218,10 @@ class Frames(Edges):
 
     def sees_only_the_past(self, node: Node, series: Node | None) -> bool:
         """Whether the code runs once a bar, on a history that ends at that bar."""
-        if node.scope is self.root:
-            return False
         if self.framework == "pandas":
-            return series is not None and self._ends_at_a_callers_bar(series)
+            is_cut = series is not None and self._ends_at_the_current_bar(series)
+            if is_cut or "handle_data" not in self.handlers(node):
+                return is_cut
         handlers = self.handlers(node)
         if any(name in self.setup or name.startswith("populate_") for name in handlers):
             return False
@@ -213,11 +229,13 @@ class Frames(Edges):
         is_loaded = any(found.scope is self.root and found.kids[0].kind == "name" for found in made if found.kids)
         return any(name.startswith(_HANDLERS) for name in handlers) and not is_loaded
 
-    def _ends_at_a_callers_bar(self, series: Node) -> bool:
-        """Whether a helper was handed a series that its caller cut at a bar, as in `high[start : i + 1]`."""
+    def _ends_at_the_current_bar(self, series: Node) -> bool:
+        """Whether a loop, or a helper's caller, cut a series at a bar, as in `high[start : i + 1]`."""
         helper, is_one_column = series.scope, True
         for _ in range(12):
             rows = series.kids[1] if series.kind == "index" else series
+            if rows is not series and self._is_up_to_the_loops_bar(series):
+                return True
             if rows.kind == "slice" and rows is not series and series.scope is not helper:
                 end = self.linear(rows.kids[1])
                 is_window = is_one_column and rows.kids[0].kind in ("name", "op")
@@ -231,3 +249,13 @@ class Frames(Edges):
             else:
                 break
         return False
+
+    def _is_up_to_the_loops_bar(self, cut: Node) -> bool:
+        """Matches `frame.iloc[: i + 1]`, `frame.loc[:day]` and `frame[frame.index <= day]`."""
+        rows = cut.kids[1]
+        if rows.kind == "slice" and (row := self.row_of(cut)) is not None:
+            return row <= 0
+        is_from_the_start = rows.kind == "slice" and rows.kids[0].kind == "other"
+        if not is_from_the_start and not (rows.text in ("<", "<=") and self.is_calendar(rows.kids[0])):
+            return False
+        return any(step.text == "each" for step in self.definitions(self.resolve(rows.kids[1])))

@@ -1,7 +1,7 @@
 """Python's variables, imports and frameworks. A column of a data frame counts as a variable."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 
 from ...flow.program import Program
@@ -80,6 +80,10 @@ class Names(Program):
                 return found
         if self.defines("populate_indicators", "populate_entry_trend", "populate_buy_trend"):
             return "freqtrade"
+        if self.defines("next") and any(
+            node.scope.kind == "class" and node.kids[0].text == "params" for node in self.nodes["assign"]
+        ):
+            return "backtrader"  # through a base class in another file
         return "vectorbt" if self.calls("from_signals") else "pandas"
 
     def may_be_local(self, call: Node) -> bool:
@@ -214,55 +218,6 @@ class Names(Program):
             return
         for key, whole in super().targets(target):
             yield key, whole and (len(target.kids) != 3 or target.kind != "index" or target.kids[1].kind == "slice")
-
-    def definitions(self, use: Node) -> Sequence[Node]:
-        """Where frames share a column's name, each sees its own."""
-        found = self._definitions.get(use)
-        if found is None:
-            key = self.key(use)
-            if key is None:
-                found = ()
-            elif key[1].startswith("[") and len(every := self.assignments.get(key, ())) > 1 and use.kids:
-                own = self._by_frame(key).get(self.frame_of(use).path)
-                found = self._last_set(self.reaching(key, use, own or every), use)
-            else:
-                found = self.reaching(key, use)
-            self._definitions[use] = found
-        return found
-
-    def _last_set(self, found: Sequence[Node], use: Node) -> Sequence[Node]:
-        """Without the assignments that another scope has replaced by the time it hands its frame on."""
-        whole = [
-            node
-            for node in found
-            if node.scope is not use.scope and node.kind == "assign" and node not in self._partial
-        ]
-        return [
-            node
-            for node in found
-            if not any(
-                last.parent is node.parent
-                and node.end < last.order
-                and last.kids[0].kids
-                and node.kids[0].kids
-                and self.frame_of(last.kids[0]).path == self.frame_of(node.kids[0]).path
-                for last in whole[:8]
-            )
-        ]
-
-    def _by_frame(self, key: Key) -> dict[str, list[Node]]:
-        if key not in self._frames:
-            grouped = self._frames.setdefault(key, {})
-            for node in self.assignments[key]:
-                inner = node.kids[0]
-                while inner.kids and (not inner.path or inner.text in ROW_ACCESS or self.column(inner)):
-                    inner = inner.kids[0]
-                grouped.setdefault(self._receivers.get(node, inner.path), []).append(node)
-        return self._frames[key]
-
-    @cached_property
-    def _frames(self) -> dict[Key, dict[str, list[Node]]]:
-        return {}
 
     def default(self, node: Node) -> Node | None:
         if node.kind == "member" and node.text == "value":

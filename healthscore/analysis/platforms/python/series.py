@@ -24,7 +24,7 @@ LOADERS = re.compile(
 _TIDYING = ("dropna", "ffill", "fillna", "copy", "set_index", "sort_index", "pivot", "pivot_table")
 _LINES = frozenset(["open", "high", "low", "close", "volume"])
 NULL_TESTS = frozenset(["isna", "isnull", "notna", "notnull", "isnan"])
-NO_DATA = NULL_TESTS | {"len", "range", "isinstance", "print", "zeros_like"}
+NO_DATA = NULL_TESTS | {"len", "range", "isinstance", "print", "zeros_like", "ones_like", "empty_like", "full_like"}
 
 
 class Series(Rows):

@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable
 from functools import cached_property
 
-from ...flow.program import Lags, words
+from ...flow.program import Distance, Lags, words
 from ...tree import COMPARISONS, Constant, Node
 from .fills import says_buy
 from .names import is_called
-from .positions import Positions
+from .newest import Newest
 from .returns import POSITION
 from .series import SHIFTS
 
@@ -25,11 +25,13 @@ _ANY_SIGNAL = re.compile(
 _NOT_A_SIGNAL = re.compile(
     r"\b(?:label|labels|y|true|actual|ideal|perfect|tag|date|time|price|idx|index|n|num|text|legend)\b"
     r"|\b(?:quartile|quantile|decile|bucket|rank|returns?|pnl|stats|counts?|corr)$"
+    r"|^(?:is )?(?:good|bad|correct|wrong|false|winning|losing|profitable|successful|noisy) "
 )
 _FILL_PRICE = re.compile(r"\b(?:entry|exit|fill|filled|exec|execution|trade|buy|sell) (?:price|px|open|close)|^fill$")
 _NOT_A_STRATEGY = re.compile(r"label|report|^_?(?:plot|draw)_")  # of a function's name
-_A_TIME = re.compile(r"\b(?:date|time|timestamp|ts|month)s?$")
+_A_TIME = re.compile(r"\b(?:date|time|datetime|timestamp|ts|month)s?$")
 _EXIT_LEVEL = re.compile(r"\b(?:sl|tp|stop|target|take profit|entry price)\b")
+_PREDICTIONS = ("predict", "predict_proba")
 _ENTRIES = {
     "backtrader": ("buy", "sell", "buy_bracket", "sell_bracket"),
     "backtesting": ("buy", "sell"),
@@ -49,7 +51,7 @@ _MARKETS = re.compile(
 )
 
 
-class Python(Positions):
+class Python(Newest):
     loss_words = frozenset(
         ["pl", "pl_pct", "executed", "AveragePrice", "average_price", "UnrealizedProfit", "unrealized_profit",
          "UnrealizedProfitPercent", "unrealized_profit_percent", "FillPrice", "fill_price", "pnl"]
@@ -100,21 +102,52 @@ class Python(Positions):
     @cached_property
     def decisions(self) -> Lags:
         """A named signal counts from where it is used; one that nothing uses counts as it stands."""
-        return self._deciding(self._is_profit)
+        return self.deciding(self._is_profit)
 
-    def _deciding(self, stop: Callable[[Node], bool]) -> Lags:
-        lags = self.reach([product.position for product in self.products], dict(self.order_feed), stop)
-        labels = self.reach(label for call in self.calls("fit", "train_test_split") if (label := call.argument(1, "y")))
-        self.reach(self.trade_conditions, lags, stop)
+    def deciding(self, stop: Callable[[Node], bool]) -> Lags:
+        lags = self.feeding(order for order in self.orders if order not in self.on_the_newest_bar)
+        self.reach([*(product.position for product in self.products), *self.trade_conditions], lags, stop)
         for output in sorted(self.outputs, key=lambda node: -node.order):
-            if output not in lags and output not in labels and self.live(output):
+            is_used = output in lags or output in self.on_the_newest_bar or output in self.in_live_orders
+            if not is_used and not self._is_a_label(output) and self.live(output):
                 self.reach([output], lags, stop)
         return lags
+
+    @cached_property
+    def on_the_newest_bar(self) -> set[Node]:
+        """The orders and signals that have no later bar to see."""
+        orders = {order for order in self.orders if self.is_of_the_newest_bar(order, self._causes_of(order))}
+        return orders | {output for output in self.outputs if self.is_of_the_newest_bar(output, [output])}
+
+    @cached_property
+    def in_live_orders(self) -> Lags:
+        orders = (order for order in self.orders if order in self.on_the_newest_bar)
+        return self.reach(cause for order in orders for cause in self._causes_of(order))
+
+    def _causes_of(self, order: Node) -> list[Node]:
+        return [*self.order_inputs(order), *(test for test, _ in self.conditions(order))]
+
+    def _is_a_label(self, output: Node) -> bool:
+        """Whether a model is trained on a signal, or may be: the signal reads ahead and comes from no model."""
+        if output in self._labels_of_models:
+            return True
+        is_trained = self.framework == "pandas" and self.calls("fit", "train") and self.calls(*_PREDICTIONS)
+        return bool(is_trained) and self.age(output) < 0 and not self._predicted.found(output)
+
+    @cached_property
+    def _labels_of_models(self) -> Lags:
+        return self.reach(label for call in self.calls("fit", "train_test_split") if (label := call.argument(1, "y")))
+
+    @cached_property
+    def _predicted(self) -> Distance:
+        return Distance(self, lambda node: node.text in _PREDICTIONS)
 
     def is_bookkeeping(self, read: Node, series: Node) -> bool:
         """Whether a read of a later row records a trade that is already decided: its fill, its end or its stop."""
         name = words(self.column(series) or series.text)
-        if _A_TIME.search(name) or (name == "open" and read not in self.compared and read not in self._traded):
+        if _A_TIME.search(name) or (
+            name.rpartition(" ")[2] == "open" and read not in self.compared and read not in self._traded
+        ):
             return True
         if re.search(r"\b(?:positions?|pos|signals?|trade|trade id)$", name) and read not in self._traded:
             return True
@@ -190,17 +223,11 @@ class Python(Positions):
 
     @cached_property
     def per_bar(self) -> Lags:
-        """What reaches a decision by being combined with a value of each bar.
-
-        A live script computes over its history and acts on the last row alone, which is no look-ahead.
-        """
+        """What reaches a decision by being combined with a value of each bar, of which more than the last is used."""
         if self.framework != "pandas":
             return self.reach(self.meeting_bars(self.decisions))
-        in_history = self._deciding(lambda node: self._is_profit(node) or self.is_last_row(node))
+        in_history = self.deciding(lambda node: self._is_profit(node) or self.is_last_row(node))
         return self.reach(self.meeting_bars(in_history))
-
-    def is_last_row(self, node: Node) -> bool:
-        return node.kind == "index" and (self.number(node.kids[1]) or 0) < 0
 
     @cached_property
     def in_signal_columns(self) -> Lags:

@@ -1,0 +1,59 @@
+"""Decisions about the newest bar alone, as a live script or a screener makes them.
+
+Such code may smooth, scale or search all of its history, since all of that lies before the decision.
+"""
+
+import re
+from functools import cached_property
+
+from ...flow.program import Distance
+from ...tree import Node
+from .positions import Positions
+
+_OVER_BARS = re.compile(r"^(?:iterrows|itertuples|zip|index)$|(?:dates|days|times|timestamps|bars|candles)$")
+
+
+class Newest(Positions):
+    def is_of_the_newest_bar(self, decision: Node, inputs: list[Node]) -> bool:
+        """Whether an order or a signal is one value, made outside any loop over bars from the last row's prices."""
+        if self.framework != "pandas" or not any(self._newest.found(part) for part in inputs):
+            return False
+        if decision.kind == "assign" and (self.column(decision.kids[0]) or decision.kids[0].kind == "index"):
+            return decision.kids[1].text == "dict" and not self._runs_for_each_bar(decision)
+        return not self._runs_for_each_bar(decision) and not any(map(self.is_whole, decision.kids[-1:]))
+
+    @cached_property
+    def _newest(self) -> Distance:
+        return Distance(self, self._reads_the_last_row)
+
+    def _reads_the_last_row(self, node: Node) -> bool:
+        if node.kind not in ("index", "member", "call"):
+            return False
+        is_a_field = node.kind == "member" or self.column(node) is not None
+        row = self.resolve(self.frame_of(node)) if is_a_field else node
+        return self.is_last_row(row) and self.age.found(node) and not self._runs_for_each_bar(node)
+
+    def is_last_row(self, node: Node) -> bool:
+        """Matches `close.iloc[-1]`, `close[-2]`, `rows[-1:]` and `frame.tail(1)`."""
+        if node.kind == "call":
+            return node.text == "tail" and self.number(node.argument(0, "n")) == 1
+        rows = node.kids[1] if node.kind == "index" else node
+        if rows.kind == "slice" and rows is not node:
+            return self.number(rows.kids[0]) == -1
+        return node.kind == "index" and (self.number(rows) or 0) < 0
+
+    def _runs_for_each_bar(self, node: Node) -> bool:
+        is_applied = bool(self.handlers(node) & self._applied) or any(n.text == "lambda" for n in node.ancestors())
+        return is_applied or any(map(self._is_over_bars, self.loops_through_callers(node)))
+
+    @cached_property
+    def _applied(self) -> set[str]:
+        """The names in what is passed to `apply`, whose functions run for each row or window."""
+        return {part.text for call in self.calls("apply") for kid in call.kids[1:2] for part in kid.walk()} - {""}
+
+    def _is_over_bars(self, loop: Node) -> bool:
+        if loop.text == "while":
+            return any(self.key(part) in self.counters for part in loop.kids[1].walk())
+        target, values = loop.kids[0].kids[0].kids
+        is_counted = any(self.key(name) in self.counters for name in target.walk())
+        return is_counted or self._lists_prices(values) or any(_OVER_BARS.search(part.text) for part in values.walk())
