@@ -13,7 +13,7 @@ from tradecoach.ledger.money import ONE, ZERO
 from ..collector import LARGEST_AMOUNT, Collector, Format, activity
 from ..files.table import MISALIGNED, Columns, Line, Table, column_name
 from ..mapping import amounts, headers, lots, names, orders, results, rows, sections, sizes, swaps, titles
-from ..mapping.cells import Mender, written
+from ..mapping.cells import Mender, currencies_named, written
 from ..mapping.money import Money
 from ..mapping.other_rows import OtherRows
 from ..mapping.reading import Reading
@@ -57,7 +57,7 @@ def read_mapped(table: Table, sheet: Sheet, reading: Reading, collector: Collect
     mender = Mender(sheet, mapping, collector)
     money = Money(sheet, reading, collector)
     is_signed = "amount" not in places or sheet.negative[places["amount"]] or swaps.are_listed(places)
-    others = OtherRows(collector, is_signed=is_signed)
+    others = OtherRows(collector, is_signed=is_signed, paid_is_positive=reading.sign_of_purchase > 0)
     picked = _executed(picked, mapping, mender, collector)
     whole = []
     if "change" in places:
@@ -130,6 +130,12 @@ def _add_fills(
 
 def _say_what_was_read(sheet: Sheet, reading: Reading, collector: Collector) -> None:
     mapped = reading.mapping["columns"].values()
+    places = reading.mapping["columns"]
+    is_named = {"currency", "amount_currency", "received", "change"} & set(places) or currencies_named(
+        sheet, places, ""
+    )
+    if any(map(headers.is_day_first, sheet.names)) and collector.symbols.currency("") == "USD" and not is_named:
+        collector.notice("The table names no currency, so it was read in the account's, USD.")
     if reading.date_notice:
         collector.notice(reading.date_notice)
     if added := [sheet.names[at] for at in reading.signs if at not in mapped and sheet.cells(at)]:

@@ -54,7 +54,7 @@ def size_shown(cells: Mapping[str, str], numbers: Numbers) -> Decimal | None:
         abs(numbers.read(cells[field], field) or ZERO) for field in ("quantity", "price", "amount")
     )
     size = implied_multiplier(stated, price, quantity)
-    return size if size and size > ONE and size * price * quantity == stated else None
+    return size if size and size >= 2 and size * price * quantity == stated else None
 
 
 def is_paid_in_full(cells: Mapping[str, str], cost: Decimal, numbers: Numbers) -> bool:

@@ -121,7 +121,8 @@ def _unexplained_results(found: Inference) -> Doubt | None:
     at, is_given = found.columns.get("pnl"), {"price", "pnl"} & set(found.given["columns"])
     if at is None or is_given or "exit_price" in found.columns or found.reading.is_proven:
         return None
-    if found.guess.has_results(at):
+    effects = {meaning("side", cells["side"]).partition("to")[2] for cells in found.rows}
+    if found.guess.has_results(at) and not {"open", "close"} <= effects:
         return Doubt("each of its rows has a P&L, but no exit price is known", ("price", "exit_price"))
     return None
 
@@ -238,6 +239,7 @@ def _is_another_side(found: Inference, at: int) -> bool:
         "side" in found.given["columns"]
         or found.reading.sign_of_purchase
         or "BTC" in cells
+        or headers.is_term(sample.names[at])
         or not all(map(is_side, cells))
     ):
         return False

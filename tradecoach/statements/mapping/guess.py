@@ -69,7 +69,11 @@ class Guess:
         self._prices_by_side()
         sentences = {at: sum(map(bool, map(sentence_of, sample.cells(at)))) for at in self.free(sample.holds_text)}
         has_figures = self.named("quantity") and self.named("price")
-        sides = {at: sum(map(is_side, sample.cells(at))) for at, count in sentences.items() if has_figures or not count}
+        sides = {
+            at: sum(map(is_side, sample.cells(at)))
+            for at, count in sentences.items()
+            if (has_figures or not count) and not headers.is_term(self.names[at])
+        }
         self.take("side", (at for at in sides if initials(sample.sheet.words[at])))
         coin_columns = self.coin_columns()  # BTC is also a side
         named = [
@@ -130,7 +134,10 @@ class Guess:
         self.take("side", (at for at in few_words if sample.holds(at, _is_word) and self._is_unplaced(at)))
 
     def _is_unplaced(self, at: int) -> bool:
-        return all(headers.rank(field, self.names[at]) is None for field in FIELDS if field != "time")
+        name = self.names[at]
+        return not headers.is_term(name) and all(
+            headers.rank(field, name) is None for field in FIELDS if field != "time"
+        )
 
     def _says_long_or_short(self, at: int) -> bool:
         """Beside a column of Buy and Sell, that is the position's side."""
@@ -236,8 +243,10 @@ class Guess:
         tickers = self.free(lambda at: sample.holds(at, _TICKER.fullmatch) and not self.is_currency(at))
         has_units = self.free(lambda at: sample.holds(at, coins.coin_in) or coins.in_header(self.names[at]))
         if not ({"symbol", "coin", "description", "received"} & set(self.columns) or has_units):
-            self.take("symbol", tickers)
-            self.unsure += ["symbol"]
+            texts = self.free(sample.holds_text)
+            is_plan = [column_name(self.names[at]) for at in texts] == ["plan"]  # an employer's, in its one share
+            self.take("symbol", texts if is_plan else tickers)
+            self.unsure += [] if is_plan else ["symbol"]
 
     def _is_kind(self, at: int) -> bool:
         return bool(re.search("type|class|kind|category|segment", plain_words(self.names[at])))

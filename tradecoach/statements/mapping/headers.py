@@ -14,7 +14,8 @@ from .words import FIELDS, is_cost
 LOOSE, MISNAMED, UNNAMED = 100, 200, 300
 
 _PRICE = (
-    r"price|\bpx\b|kurs|preis|prix|\bcours\b|precio|\bpreco|cotizacion|koers|prijs|prezzo|\bnav\b|\bcena\b|\bpris\b"
+    r"price|\b(px|prc)\b|kurs|preis|prix|\bcours\b|precio|\bpreco|cotizacion|koers|prijs|prezzo|\bnav\b|\bcena\b"
+    r"|\bpris\b"
     r"|fiyat|hinta|цена|价格|均价|單價|単価"
 )
 _ENTRY = r"\b(entry|entered|open|opening|opened|buy|bought|purchased?|acquired|acquisition|einstieg\w*)\b"
@@ -43,7 +44,8 @@ _NUMBER_ROLES = {
     r"|\bcosts\b|\bcharges?\b|\btax(es)?\b|\bstamp|levy|gebuhr|kosten|provision|entgelt|steuer|spesen|frais|courtage"
     r"|\bcomis|costes|gastos|impuesto|belasting|spese|costi\b|tasse|impost[ae]|avgift|kurtasje|kulut"
     r"|palkkio|prowizj|oplat|poplat|komisyon|corretagem|комисси|手续费|手数料|佣金|印花税|过户费|transaction and or"
-    r"|^brok(erage)?\b|\b([csi]?gst|stt|ctt|ett|sebi|iva|tva|mwst|btw|ttf|tob|ptm|chrgs?|duty)\b|canon|corretaje"
+    r"|^brok(erage)?\b|\b([csi]?gst|stt|ctt|ett|sebi|iva|tva|mwst|btw|ttf|tob|ptm|chrgs?|duty)\b|\wzuschlag|canon"
+    r"|corretaje"
     r"|derechos"
     r"|stempel|abgabe|\bbollo|\btaxes?\b|ritenut|retenci|^otros imp|^misc$)|^(brokerage|commissions?|fees?) inc",
     "exit_price": rf"^exit$|^proceeds per|{_EXIT}.*({_PRICE}|rate|level)|({_PRICE}).*{_EXIT}",
@@ -55,7 +57,7 @@ _NUMBER_ROLES = {
     r"|\bsize\b|^sz$|volume|anzahl|stuck|menge|nominal|^nombre|cantidad|titulos|^numero|aantal|\bantal"
     r"|^maara|^filled$|^executed$|ilosc|liczba|mnozstvi|pocet|\badet|miktar|\bqte\b|\bq ?ta\b|\bparts\b|\banteile\b"
     r"|participa[ct]i|\bacciones\b|\bazioni\b|\bstuks\b"
-    r"|\bstk\b|количество|数量|株数)",
+    r"|\bstk\b|^shs$|^qtde?$|количество|数量|株数)",
     "amount": r"amount|\bamt\b|total|\bnet\b|gross|proceeds|value|^(exec\w* )?cost$|notional|^ntl$|consideration|betrag"
     r"|wert\b|summ[ae]|gesamt|montant|\bmonto\b|valeur|import[eo]|\bvalore?\b|bedrag|waarde|totaal|belop|arvo$|mutatie"
     r"|^change$|variacion|mudanca|anderung|mouvement|variazione|cash flow|^funds$|umsatz|efectivo|^nett?o$|principal"
@@ -81,12 +83,13 @@ _TEXT = {
         r"^(base )?(asset|crypto\w*|token)$|^produ[ckt]\w{1,3}$|prodotto|wertpapier$|^titre$|^titolo$|^valeur$"
         r"|vardepapper|^(security|investment|fund|share|stock|asset|instrument|product|holding|scheme|script?) ?(name"
         r"|description)"
-        r"|^name of (the )?(fund|scheme|security|company|stock|share)|^(scheme|script|holding|support|especie|effect)$"
+        r"|^name of (the )?(fund|scheme|security|company|stock|share)|^(scheme|script|holding|support|especie|share"
+        r"|titel)$"
         r"|^fond[so]|^fund$|^(nom du|nombre del|nome) (fond|titre|titolo|valor)|^strumento|^wertpapier(name|bez)"
         r"|arvopaperi|^investments?$|^futures$|verdipapir|vaerdipapir|^papier|^walor$|^ativo$|^activo$|^scrip |^valor$",
         r"^(name|naam|nom|nombre|nome|nazwa|nazev|namn|navn|bezeichnung|designation|denominazione|title"
         r"|company( name)?)$",
-        r"^(wkn|cusip|sedol|valoren\w*|plan)$",
+        r"^(wkn|cusip|sedol|valoren\w*)$",
     ),
     "side": (
         r"side|action|direct|^dir$|^way$|buy|richtung|^sens$|^segno$|买卖|売買|方向",
@@ -141,7 +144,9 @@ _PER_UNIT = re.compile(r"\b(per|share|unit|avg|average|price)\b")
 _PLAIN_TAX = re.compile(
     r"(tax(es)?|steuern?|belasting(en)?|impots?|impuestos?|impost[ae]|tasse)( amount)?( [a-z]{3})?$"
 )
-_TAX_ON_GAINS = re.compile(r"withh|\b(gains?|income) tax|kapitalertrag|abgeltung|kirchensteuer|quellensteuer")
+_TAX_ON_GAINS = re.compile(
+    r"withh|\b(gains?|income) tax|kapitalertrag|abgeltung|kirchensteuer|quellensteuer|solidar|ritenut|retenci"
+)
 _DAY_FIRST = re.compile(
     r"datum|fecha|^data\b(?! source| type)|paiva|^dato\b|^date (d|valeur)|quantit[ea]\b|montant|libelle|\bcours\b|stuck"
     r"|betrag|\bkurs|aantal|bedrag|koers|cantidad|\bimport[eo]\b|precio|prezzo|opera[cz]ion"
@@ -216,8 +221,8 @@ def is_exit(header: str) -> bool:
 def lists_purchases(sheet: Sheet, mapping: ColumnMap) -> bool:
     """Whether each row is a whole trade whose entry is headed as a purchase."""
     columns = mapping["columns"]
-    entry = plain_words(sheet.names[columns["price"]]) if {"price", "exit_price"} <= set(columns) else ""
-    return bool(re.search(r"buy|bought|purchase", entry)) or lists_totals(sheet, mapping)
+    entry = [sheet.names[columns[field]] for field in ("price", "time") if {field, "exit_price"} <= set(columns)]
+    return bool(re.search(r"buy|bought|purchase|acqui", " ".join(entry).lower())) or lists_totals(sheet, mapping)
 
 
 def is_total_cost(header: str) -> bool:
@@ -247,6 +252,11 @@ def taxes_gains(header: str) -> bool | None:
 def is_another_date(header: str) -> bool:
     """Such as the day of settlement."""
     return bool(_ANOTHER_DATE.search(plain_words(header)))
+
+
+def is_term(header: str) -> bool:
+    """Its Short and Long are how long a lot was held, and no side."""
+    return bool(re.search(r"\bterm\b|holding period", plain_words(header)))
 
 
 def is_settlement(header: str) -> bool:

@@ -31,9 +31,10 @@ class _Cost(NamedTuple):
 
 
 class OtherRows:
-    def __init__(self, collector: Collector, *, is_signed: bool) -> None:
+    def __init__(self, collector: Collector, *, is_signed: bool, paid_is_positive: bool) -> None:
         """`is_signed`: whether the table has negative amounts. If not, a row's word says which way its money went."""
         self._collector, self._is_signed = collector, is_signed
+        self._paid_is_positive = paid_is_positive or not is_signed
         self._dividends: list[Mapping[str, str]] = []  # those with a quantity
         self._moved: set[str] = set()  # symbols
         self._changes: list[events.Change] = []
@@ -64,8 +65,8 @@ class OtherRows:
             raise RowError(f"{quoted(cells['description'])} may be a trade or a corporate action. Enter it by hand.")
         if amount and "in lieu" in label.lower() and not kind:
             self._collector.notice("Cash paid in lieu of a fraction of a share is not in your P&L.")
-        if amount and not self._is_signed and (kind in _PAID or "withdraw" in label.lower()):
-            amount = -amount
+        if amount and self._paid_is_positive and (kind in _PAID or "withdraw" in label.lower()):
+            amount = -abs(amount)
         is_cost = kind is CashKind.FEE or any(words in plain_words(label) for words in _OF_A_TRADE)
         if amount and is_cost and (cells["orderid"] or cells["symbol"]):
             self._costs.append(_Cost(line, cells, amount, currency))

@@ -24,6 +24,7 @@ from .words import FIELDS, SKIP, is_funding, meaning, side_of_units
 _BLANK = dict.fromkeys(FIELDS, "")
 _NONE = frozenset({"n/a", "N/A", "-", "--"})
 _TERMS = re.compile(r"\s(?:[\d.,]+ ?@|\S*\d{5}).*")  # a quantity at a price, or a reference
+_CUSIP = re.compile(r"\d[A-Z\d]{7}\d")
 _MARKS = (Numbers(tuple, default="point"), Numbers(tuple, default="comma"))
 _QUOTE_FIRST = re.compile(rf"({'|'.join(QUOTES)})-(?!PERP|SWAP)([A-Z]{{2,10}})")
 
@@ -117,7 +118,7 @@ def complete(cells: dict[str, str], mapping: ColumnMap, numbers: Numbers) -> str
         side = side or ("" if cells["side"] and "price" in mapping["columns"] else meaning("side", sentence.verb))
     if cells["description"] and not option_in(cells["symbol"]):
         option = option_in(cells["description"])
-        if option and cells["symbol"].upper() in ("", option.split()[0]):
+        if option and (cells["symbol"].upper() in ("", option.split()[0]) or _CUSIP.fullmatch(cells["symbol"])):
             cells["symbol"] = option
     cells["symbol"] = _symbol(
         cells["symbol"] or cells["isin"] or isin_in(cells["description"]) or _coin(cells) or _name(cells, mapping)
@@ -145,7 +146,7 @@ def _is_cash_holding(cells: Mapping[str, str], numbers: Numbers) -> bool:
 
 def _sentence(cells: Mapping[str, str], mapping: ColumnMap) -> Sentence | None:
     """Its verb can be in the column of sides."""
-    if "quantity" not in mapping["columns"] and "@" in cells["description"] and cells["side"]:
+    if "quantity" not in mapping["columns"] and re.search("@| at ", cells["description"]) and cells["side"]:
         return sentence_of(cells["description"]) or sentence_of(f"{cells['side']} {cells['description']}")
     return sentence_of(cells["description"])
 

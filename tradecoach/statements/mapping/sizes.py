@@ -14,7 +14,6 @@ from tradecoach.ledger.money import CENT, ONE, ZERO, total
 from ..collector import Collector
 from ..model import Question, RowError, quoted
 from ..values.cfd_names import is_cfd
-from ..values.date_order import MONTHS
 from ..values.future_names import MONTH_IN_WORDS, future_name
 from .cells import written
 
@@ -27,7 +26,6 @@ _ABOVE_ANY_ES_SHARE = 1000
 OPTION_SIZE = Decimal(100)
 _SMALLEST_MULTIPLE = 5  # less could be a fee on a tiny trade
 _STRIKE_LAST = re.compile(r"(?!.*\b(?:PLC|ORD|ORDINARY)\b).* \$?[\d.]+ ?[CP]")  # SPY 500C, but not ACME ORD 25P
-_MONTH_AND_YEAR = re.compile(rf"(?<![A-Z])({'|'.join(MONTHS)})[ -]?(20)?\d\d\b")
 _NOT_A_FUTURE = re.compile(r"%|\b(ETF|FUND|BOND|BILL)\b")
 _SHARES = re.compile(r"shares?|stocks?|equity|etf", re.IGNORECASE)
 
@@ -124,11 +122,7 @@ def check(fill: Activity, cells: dict[str, str], collector: Collector, *, in_con
     if cells["multiplier"]:
         return
     asset = fill.instrument.asset
-    symbol = cells["symbol"].upper()
-    is_dated = (
-        not cells["amount"] and not cells["pnl"] and _MONTH_AND_YEAR.search(symbol)
-    )  # and no figure shows its size
-    looks_like_option = in_contracts or is_dated or _STRIKE_LAST.fullmatch(symbol)
+    looks_like_option = in_contracts or _STRIKE_LAST.fullmatch(cells["symbol"].upper())
     if asset is Asset.SHARE and not cells["asset"] and (looks_like_option or _costs_a_multiple(fill, cells, collector)):
         raise RowError(
             f"{quoted(cells['symbol'])} seems to be an option or a future, but does not say which contract. "

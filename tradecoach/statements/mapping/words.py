@@ -122,7 +122,7 @@ _CASH = {
     r"|avgift|custody",
     CashKind.INTEREST: r"interest|zins|interet|\binteres|\brente\b|\branta\b|korko|juros|coupon|cedola|kupon",
     CashKind.DIVIDEND: r"divid|\b(cash ?)?divs?\b|distribution|ausschuttung|utdelning|udbytte|utbytte"
-    r"|osinko|cap\w* gain|\bprovento",
+    r"|osinko|cap\w* gain|\bprovento|uitkering|ertrag",
     CashKind.DEPOSIT: r"deposit|withdraw|top ?up|\bwire\b|\bach\b(?! cpt| srd)|einzahlung|auszahlung|einlage|entnahme"
     r"|uberweisung"
     r"|\bdepot\b|versement|virement|retrait|ingreso|retir[ao]|storting|opname|overboeking|versamento|preliev|bonifico"
@@ -140,8 +140,9 @@ _REORGANIZES = re.compile(
 _OF_FUNDS = {
     "buy": r"contribution|\bsip\b|(systematic|regular|automatic) invest|(switch|exchange|stp) in\b|subscription"
     r"|lump ?sum"
-    r"|allotment|ansparplan|zeichnung|aportacion|\bpac\b",
-    "sell": r"redeem|redemption|(switch|exchange|stp) out\b|\bswp\b|systematic withdr|ruck(gabe|nahme)|reembolso"
+    r"|allotment|ansparplan|zeichnung|aportacion|\bpac\b|^vest(ed|ing)?$|^acquisition$",
+    "sell": r"^disposal$|redeem|redemption|(switch|exchange|stp) out\b|\bswp\b|systematic withdr|ruck(gabe|nahme)"
+    r"|reembolso"
     r"|rimborso",
 }
 _EXPIRES = re.compile(r"\bexpir(y|ed|ation)\b|^o?exp$")
@@ -157,7 +158,7 @@ _NOT_EXECUTED = re.compile(
     r"|abgelehnt|annulee?|cancelad[ao]"
     r"|gestrichen|abgelaufen|geannuleerd|annullato|revocato"
 )
-_PAIRS = (("a", "v"), ("c", "v"), ("k", "v"), ("k", "s"), ("bid", "ask"))
+_PAIRS = (("a", "v"), ("c", "v"), ("k", "v"), ("k", "s"), ("by", "sl"), ("bid", "ask"))
 _WEIGHTY = re.compile(r"status|filled|strike|expir|putcall|callput|avgprice|comm(?!ent)|fee|transcode|swap|exit|^date$")
 # Charges that brokers list in a column each.
 _CHARGE = re.compile(

@@ -17,14 +17,16 @@ SIDES = {
 }
 
 _BUY = re.compile(
-    r"\b(buy|bot|bght|bought|purchased?|(wertpapier|an)?kauf(en)?|sparplan|savings plan|achat|ach (cpt|srd)|acheter"
+    r"\b(buy|bot|bght|bought|purchased?|(wertpapier|aktien|fonds|borsen|an)?kauf(en)?|sparplan|savings plan|achat"
+    r"|ach (cpt|srd)|acheter"
     r"|souscription"
     r"|comprar?|suscripcion|(aan)?koop|gekocht|acquisto|sottoscrizione|kop|kopt|kjop|kjopt|kob|kobt|osto|kupno|zakup"
     r"|nakup"
     r"|alis|vetel|cumparare|покупка)\b|买|買"
 )
 _SELL = re.compile(
-    r"\b(sell|sld|sold|sale|(wertpapier)?verkauf(en)?|vente|vte|vendre|rachat|venta|vend[ae]r?|verkoop|verkocht|vendita"
+    r"\b(sell|sld|sold|sale|(wertpapier|aktien|fonds|borsen)?verkauf(en)?|vente|vte|vendre|rachat|venta|vend[ae]r?"
+    r"|verkoop|verkocht|vendita"
     r"|salj|salt|salg|solgt|myynti|sprzedaz|prodej|predaj|satis|eladas|vanzare|продажа)\b|卖|賣|売"
 )
 _CLOSES = {"close", "closing", "exit", "liquidation", "liquidate", "liquidated"}
