@@ -33,6 +33,7 @@ def test_a_perpetual_is_its_pair_and_kept_apart_from_the_coins(name):
     [
         ("ES(SEP24)", "/ESU24", 50),
         ("GC/M4", "/GCM24", 100),
+        ("MES-202406-CME", "/MESM24", 5),
         ("MAY 24 NYM MICR CRUDE", "/MCLK24", 100),
         ("Micro E-mini Nasdaq-100 June 2024", "/MNQM24", 2),
     ],
@@ -100,3 +101,31 @@ def test_a_short_is_closed_by_a_purchase(header, opens, closes):
 
 def test_a_forex_commission_is_in_the_accounts_currency():
     assert infer("Time,Symbol,Side,Lots,Price,Commission\n2024-03-14,USDJPY,Buy,1,150,3").fills[0].cost == 450
+
+
+@pytest.mark.parametrize("name", ["Perpetual Ltd", "3x Long Tesla USD", "Acme BTC EUR", "BAC-P"])
+def test_a_name_with_a_perpetuals_words_is_still_a_share(name):
+    assert infer(round_trip(name)).fills[0].instrument.asset == "share"
+
+
+def test_an_amount_shows_the_size_of_a_coins_contract():
+    statement = infer("""
+        Time,Contract,Side,Qty,Price,Value
+        2024-03-14,BTCUSDT,Buy,10,60000,600
+        2024-03-15,BTCUSDT,Sell,10,61000,610
+    """)
+    assert realized(statement) == {"BTCUSDT": "10.00"}
+
+
+def test_costs_are_what_a_net_pnl_lacks_of_the_gross_one():
+    statement = infer("""
+        Time,Coin,Futures,Direction,Qty,Price,Realized P/L,Net Profit
+        2024-03-14,USDT,ETHUSDT,Open long,0.5,3000,0,-0.9
+        2024-03-15,USDT,ETHUSDT,Close long,0.5,3100,50,49.07
+    """)
+    assert realized(statement) == {"ETHUSDT": "48.17"}
+
+
+def test_prices_that_follow_the_quantities_are_asked_about():
+    rows = (f"2024-03-1{day},BTCEUR,Buy,0.0{units},{units * 600}" for day, units in enumerate((1, 3, 1, 4)))
+    assert asked("\n".join(("Date,Pair,Side,Amount,Price", *rows))).fields == ("price", "amount")

@@ -138,7 +138,9 @@ def _say_what_was_read(sheet: Sheet, reading: Reading, collector: Collector) -> 
         collector.notice("The table names no currency, so it was read in the account's, USD.")
     if reading.date_notice:
         collector.notice(reading.date_notice)
-    if added := [sheet.names[at] for at in reading.signs if at not in mapped and sheet.cells(at)]:
+    if any(headers.role(sheet.names[at]) == "pnl" for at in reading.signs):
+        collector.notice("The table lists no costs, so they are what its net P&L falls short of the gross one.")
+    elif added := [sheet.names[at] for at in reading.signs if at not in mapped and sheet.cells(at)]:
         collector.notice(f"These columns were read as fees: {', '.join(map(quoted, added))}.")
     read = {*mapped, *reading.signs, *reading.mapping.get("ignored", [])}
     if not reading.is_proven and (
@@ -274,7 +276,7 @@ def _sized(
         if not cells["multiplier"]:
             lots.count(fill, collector, unit)
         sizes.check(fill, cells, collector, in_contracts=unit == "contracts")
-        if "perpetual" in cells:  # a long and a short are netted, since Short can also be what closes a long
+        if cells.get("perpetual"):  # a long and a short are netted, since Short can also be what closes a long
             fill.position_id, fill.effect = PERPETUAL, fill.effect.replace(OPEN, "")
         if is_option:
             fill.instrument = sizes.as_option(fill.instrument)

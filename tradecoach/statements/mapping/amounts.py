@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import date
-from decimal import Decimal
+from decimal import Context, Decimal
 from functools import lru_cache
 from itertools import pairwise
 
@@ -19,7 +19,7 @@ from ..files.table import Line
 from ..model import RowError, quoted
 from ..values.future_names import future_name, future_parts
 from ..values.numbers import Numbers
-from ..values.pair_names import STABLECOINS
+from ..values.pair_names import STABLECOINS, coin_pair
 from ..values.quotes import PRICE_DIGITS, implied_multiplier, rounding
 from ..values.sentences import option_in
 from .sizes import OPTION_SIZE
@@ -27,6 +27,7 @@ from .sizes import OPTION_SIZE
 RATE_MARGIN = Decimal("0.01")  # brokers convert at up to this much off the rate that they state
 MAX_FLAT_FEE = Decimal(25)
 PENNY = Decimal("0.01")
+_THREE_DIGITS = Context(prec=3)
 PAID_FOR = (Asset.SHARE, Asset.OPTION, Asset.CRYPTO)
 
 
@@ -46,13 +47,16 @@ def possible_sizes(cells: Mapping[str, str], numbers: Numbers) -> list[Decimal]:
 
 
 def size_shown(cells: Mapping[str, str], numbers: Numbers) -> Decimal | None:
-    """The multiplier of a future that we do not know, if its amount is its value at a round one."""
-    name = _future(cells["symbol"])
-    if name is None or name in CONTRACTS or cells["exit_price"]:
+    """The multiplier of a future that we do not know, or of a coin's, if its amount is its value at a round one."""
+    name, is_coins = _future(cells["symbol"]), coin_pair(cells["symbol"].upper(), ("USD", *STABLECOINS))
+    if not (is_coins or name) or name in CONTRACTS or cells["exit_price"]:
         return None
     quantity, price, stated = (
         abs(numbers.read(cells[field], field) or ZERO) for field in ("quantity", "price", "amount")
     )
+    if is_coins:
+        share = _THREE_DIGITS.divide(stated, quantity * price).normalize() if quantity * price else ZERO
+        return share if share.as_tuple().digits == (1,) and share != ONE and not quantity % 1 else None
     size = implied_multiplier(stated, price, quantity)
     return size if size and size >= 2 and size * price * quantity == stated else None
 

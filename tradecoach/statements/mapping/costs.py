@@ -14,7 +14,7 @@ from ..values.sides import plain_words
 from . import coins, headers
 from .guess import Guess
 from .reading import Signs
-from .search import Costs, Figures
+from .search import Costs, Figures, is_enough
 
 _HIGHEST_DUTY = Decimal("0.015")  # of a sale's value
 _REBATES = re.compile("ecn|routing|liquidity")
@@ -70,9 +70,24 @@ def could_include_others(guess: Guess, signs: Signs) -> bool:
     )
 
 
+def between_results(guess: Guess) -> Signs:
+    """For a table without costs, the columns of a gross and a net P&L. Their difference is the costs."""
+    figures, named = (
+        guess.sample.figures,
+        [at for at in guess.sample.columns if headers.role(guess.names[at]) == "pnl" and at not in guess.ignored],
+    )
+    for gross, net in permutations(named, 2):
+        gaps = [(one or ZERO) - (other or ZERO) for one, other in zip(figures(gross), figures(net), strict=True)]
+        is_net = [headers.netness(guess.names[at]) > 1 for at in (gross, net)]
+        is_gross = "gross" in guess.names[gross].lower() or "reali" in guess.names[gross].lower()
+        if is_net == [False, True] and is_gross and is_enough(sum(gap > 0 for gap in gaps), len(gaps)):
+            return {gross: 1, net: -1}
+    return {}
+
+
 def name_fields(guess: Guess, signs: Signs) -> None:
     """The first commission and the first fee get their fields. The other columns are added to the fees."""
-    for at in guess.free(lambda at: at in signs and headers.role(guess.names[at]) != "swap"):
+    for at in guess.free(lambda at: at in signs and headers.role(guess.names[at]) not in ("swap", "pnl")):
         guess.take("commission" if _COMMISSION.search(guess.names[at]) else "fees", [at])
     if not signs:
         named = guess.free(lambda at: re.search("fee|commission", guess.names[at].lower()))

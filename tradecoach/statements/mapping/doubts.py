@@ -21,7 +21,7 @@ _HARMLESS = re.compile(r"^price$|limit|stop|target|current|order|close|^open$|hi
 _WEIGHTY_WORDS = re.compile("status|putcall|callput|transcode")
 _HELD_FOR = re.compile("days|duration|hold|held", re.IGNORECASE)
 _KIND = re.compile("type|kind|activity", re.IGNORECASE)
-_FIGURE_AND_MORE = re.compile(r"-?[\d.,]*[1-9][\d.,]* ?[A-Za-z]")  # costs that we cannot read as numbers
+_FIGURE_AND_MORE = re.compile(r"-?[\d.,]*[1-9][\d.,]* ?[A-Za-z/]")  # costs that we cannot read as numbers
 _FIGURES = ("side", "quantity", "price", "commission", "fees")
 _MAX_WORDS_NAMED = 5
 

@@ -154,14 +154,19 @@ class Guess:
         )
 
     def coin_columns(self) -> list[int]:
-        """The one with the most coins first."""
+        """The one with the most coins first, and one of nothing but what coins are priced in last."""
         sample = self.sample
         counts = {
             at: sum(cell.upper() in coins.WELL_KNOWN for cell in sample.cells(at))
             for at in self.free(lambda at: sample.holds(at, coins.is_code))
             if not re.search("fee|commission|quote|price|network|chain", plain_words(self.names[at]))
         }
-        return sorted((at for at in counts if self._holds_coins(at)), key=lambda at: -counts[at])
+        return sorted(
+            (at for at in counts if self._holds_coins(at)), key=lambda at: (self._holds_money(at), -counts[at])
+        )
+
+    def _holds_money(self, at: int) -> bool:
+        return all(coins.is_money(cell.upper()) for cell in self.sample.cells(at))
 
     def _holds_coins(self, at: int) -> bool:
         others = {cell.upper() for cell in self.sample.cells(at)} - NATIONAL
@@ -197,6 +202,7 @@ class Guess:
         sample = self.sample
         named = self.named("symbol", lambda at: sample.cells(at) and not self.is_currency(at))
         named = [at for at in named if column_name(self.names[at]) != "market" or sample.holds(at, _could_be_market)]
+        named = [at for at in named if not sample.holds(at, _is_asset)] or named
         isins = self.free(lambda at: sample.holds(at, isin_in))
         tickers = [at for at in named if (headers.rank("symbol", self.names[at]) or 0) <= headers.LOOSE]
         if isins:
@@ -204,8 +210,8 @@ class Guess:
         if tickers:
             # A name under Instrument may stand beside a ticker under Instrument Symbol.
             first = next((at for at in tickers if "symbol" in column_name(self.names[at])), tickers[0])
-            if sample.holds(first, lambda cell: coins.is_money(cell) or cell in coins.WELL_KNOWN):
-                first = next((at for at in tickers if sample.holds(at, _is_pair)), first)
+            if self._holds_money(first):
+                first = next((at for at in named if sample.holds(at, _is_pair)), first)
             self.take("isin", (at for at in isins if at != first))
             return [first]
         pairs = self.free(

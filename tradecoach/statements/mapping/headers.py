@@ -41,7 +41,7 @@ _NUMBER_ROLES = {
     "pnl": r"\bp ?[nl]? ?l\b|profit|\bgains?\b|^rpl|reali[sz]ed|gewinn|\bresult|\btulos",
     "swap": r"\bswaps?\b|rollover|overnight|financing|rebate",
     "cost": r"^(?!.*\b(incl\w*|inclusive|excl\w*|with|after|before|net of|rate)\b).*(\bcomm\b|commis|fees?\b"
-    r"|\bcosts\b|\bcharges?\b|\btax(es)?\b|\bstamp|levy|gebuhr|kosten|provision|entgelt|steuer|spesen|frais|courtage"
+    r"|\bcosts\b|\bcharges?\b|\btax(es)?\b|\btds\b|\bstamp|levy|gebuhr|kosten|provision|entgelt|steuer|spesen|frais|courtage"
     r"|\bcomis|costes|gastos|impuesto|belasting|spese|costi\b|tasse|impost[ae]|avgift|kurtasje|kulut"
     r"|palkkio|prowizj|oplat|poplat|komisyon|corretagem|комисси|手续费|手数料|佣金|印花税|过户费|transaction and or"
     r"|^brok(erage)?\b|\b([csi]?gst|stt|ctt|ett|sebi|iva|tva|mwst|btw|ttf|tob|ptm|chrgs?|duty)\b|\wzuschlag|canon"
@@ -111,19 +111,19 @@ _TEXT = {
     "credit": (r"^(credits?|money in|paid in|haben|gutschrift|haber|entrate|accredit[io])( amount)?( [a-z]{3})?$",),
     "received": (
         r"^(received?|buy|bought|to|in|incoming|output|destination|target|credit) (amount|quantity|qty)$"
-        r"|^(amount|quantity) (credited|received|bought|in|to)$|^(buy|bought)( qty)?$",
+        r"|^(amount|quantity) (credited|received|bought|in|to)$|^(buy|bought)( qty)?$|^asset in quantity$",
     ),
     "sent": (
         r"^(sent|spend|sell|sold|from|out|outgoing|input|origin|source|debit|spent) (amount|quantity|qty)$"
-        r"|^(amount|quantity) (debited|sent|spent|sold|out|from)$|^(sell|sold)( qty)?$",
+        r"|^(amount|quantity) (debited|sent|spent|sold|out|from)$|^(sell|sold)( qty)?$|^asset out quantity$",
     ),
 }
 _OWNERS = {
     "fee_currency": r"fee|commission|cost|kosten|gebuhr|frais|kulut",
     "received_asset": r"^(received?|buy|bought|to|in|credit|incoming|output|destination|target) (?!paid)"
-    r"| (credited|received|bought)$",
+    r"| (credited|received|bought)$|^asset in ",
     "sent_asset": r"^(sent|spend|sell|sold|from|out|debit|outgoing|input|origin|source|spent) "
-    r"| (debited|sent|spent|sold)$",
+    r"| (debited|sent|spent|sold)$|^asset out ",
     "currency": r"price|\brate\b|instrument|quote|counter|asset|local|koers|kurs",
     "amount_currency": r"account|transaction|settle|amount|total|cash|paid|mutatie|native|transa[ck]",
 }
@@ -145,7 +145,7 @@ _PLAIN_TAX = re.compile(
     r"(tax(es)?|steuern?|belasting(en)?|impots?|impuestos?|impost[ae]|tasse)( amount)?( [a-z]{3})?$"
 )
 _TAX_ON_GAINS = re.compile(
-    r"withh|\b(gains?|income) tax|kapitalertrag|abgeltung|kirchensteuer|quellensteuer|solidar|ritenut|retenci"
+    r"withh|\btds\b|\b(gains?|income) tax|kapitalertrag|abgeltung|kirchensteuer|quellensteuer|solidar|ritenut|retenci"
 )
 _DAY_FIRST = re.compile(
     r"datum|fecha|^data\b(?! source| type)|paiva|^dato\b|^date (d|valeur)|quantit[ea]\b|montant|libelle|\bcours\b|stuck"

@@ -60,6 +60,8 @@ class Inference:
             if "side" not in self.columns and "exit_price" in self.columns:
                 self.sides = [0] * len(self.sides)
         fit = self._search()
+        if not (any(any(self.sample.figures(at)) for at in self.reading.signs) or "unit_commission" in self.columns):
+            self.reading.signs = costs.between_results(self.guess) or self.reading.signs
         if self.is_open:
             self._complete(fit)
         others = (cells for cells, side in self._read(everything, self.mapping) if side == SKIP)

@@ -2,21 +2,24 @@
 
 import re
 from datetime import date
+from itertools import pairwise
 
 from tradecoach.ledger.futures import CONTRACTS
 from tradecoach.ledger.instruments import Asset
 
 from ..collector import Collector
 from ..values.future_names import future_name, in_words
-from ..values.pair_names import QUOTES, coin_pair
+from ..values.pair_names import FIAT, QUOTES, STABLECOINS, coin_pair
+from ..values.suffixes import FUTURES_EXCHANGES
 from . import coins
 
 _LABELLED = re.compile(r"(?:\[\w+\] ?)?(\S+)(?: \([^()]*\))?")  # [Sim]MESH25_FUT_CME (Account)
-_SET_APART = re.compile(r"([A-Z0-9]{1,4}) ?[(/] ?([A-Z]{1,3} ?\d{1,4}|\d\d-\d\d)\)?")  # ES(SEP25), SI/H1
-_OF_PERPETUALS = re.compile(
-    r"(?:^|[ _.·/-])(?:PERP(?:ETUAL)?|SWAP|LONG|SHORT|CROSS|ISOLATED|[UC]MCBL|\d+X|P$)(?![A-Z0-9])"
-    r"|(?<=USD)PERP$|(?<=USD[TC])(?:PERP|M)$|^P[FI](?=_)|:[A-Z]{3,4}$|永续"
+_SET_APART = re.compile(  # ES(SEP25), SI/H1, NQ_06-25, ES-202506-CME
+    rf"(?P<root>\w{{1,4}}?)[ (/._-]+(?:(?P<year>20\d\d)(?P<month>\d\d)|(?P<term>[A-Z]{{1,3}} ?\d{{1,4}}|\d\d-\d\d|FUT))"
+    rf"\)?(?:.(?:{FUTURES_EXCHANGES}))?"
 )
+_PERPETUAL = re.compile(r"PERP|\b(SWAP|LONG|SHORT|CROSS|ISOLATED|[UC]MCBL|\d+X|P[FI]?)\b|USD[TC](M| USD[TC])$|永续")
+_GLUED = re.compile(r"(?<=USD)PERP$|(?<=USD[TC])(?:PERP|M)$")
 _DATED = re.compile(
     r"(?P<coin>[A-Z]+?)(?:[_-]?(?P<quote>USD[TC]?))?[_-](?:\d{4}|\d{6}|\d\d?[A-Z]{3}\d\d)"
 )  # BTC-28MAR25
@@ -25,12 +28,12 @@ _MAJORS = ("USD", "EUR", "GBP", "JPY", "CHF", "CAD", "AUD")
 
 def mend(cells: dict[str, str], collector: Collector) -> None:
     symbol = cells["symbol"].upper()
-    if " " in symbol and coin_pair(closed_up := re.sub(" ?([/-]) ?", r"\1", symbol)):
-        cells["symbol"] = symbol = closed_up
     if cells["asset"] in ("", Asset.FUTURE, Asset.CRYPTO) and not symbol.isalpha():
         cells["symbol"] = _contract(symbol, collector.times.read(cells["time"]).day) or cells["symbol"]
-    if cells["asset"] != Asset.SHARE and (pair := _perpetual(symbol, cells)):
-        cells.update(symbol=pair, asset=Asset.CRYPTO.value, perpetual="yes")
+    words = re.findall(r"[A-Z0-9]+|永续", symbol)
+    is_perpetual = bool(_PERPETUAL.search(" ".join(words)))
+    if cells["asset"] != Asset.SHARE and (len(words) > 1 or is_perpetual) and (pair := _pair_among(words, cells)):
+        cells.update(symbol=pair, asset=Asset.CRYPTO.value, perpetual="yes" * is_perpetual)
     elif (dated := _DATED.fullmatch(symbol)) and (dated["quote"] or dated["coin"] in coins.WELL_KNOWN):
         cells.update(asset=Asset.CRYPTO.value, currency=dated["quote"] or cells["currency"])
     elif not (cells["currency"] or cells["asset"]) and (rare := coins.rare_pair(symbol)):
@@ -38,8 +41,8 @@ def mend(cells: dict[str, str], collector: Collector) -> None:
 
 
 def _contract(symbol: str, day: date) -> str:
-    if (found := _SET_APART.fullmatch(symbol)) and found[1] in CONTRACTS:
-        name = f"{found[1]} {found[2]}"
+    if (found := _SET_APART.fullmatch(symbol)) and found["root"] in CONTRACTS:
+        name = f"{found['root']} {found['term'] or found['month'] + '-' + found['year']}"
     elif found := _LABELLED.fullmatch(symbol):
         name = found[1]
     else:
@@ -47,14 +50,21 @@ def _contract(symbol: str, day: date) -> str:
     return name if name != symbol and future_name(name, day) else ""
 
 
-def _perpetual(symbol: str, cells: dict[str, str]) -> str:
-    """The pair of `PERP_BTC_USDT`, `ETH-USDT-SWAP` or `SOL/USDT:USDT`. `SOL-PERP` is in the row's money, or dollars."""
-    if (bare := _OF_PERPETUALS.sub("", symbol).strip(" _-")) == symbol:
+def _pair_among(words: list[str], cells: dict[str, str]) -> str:
+    """That of `PERP_BTC_USDT`, `BTC - PLN` or `SOL/USDT:USDT`. `SOL-PERP` is in the row's money, or in dollars."""
+    named = [_GLUED.sub("", word) for word in words if not _PERPETUAL.fullmatch(word) and word != "PERPETUAL"]
+    pairs = [pair for one in (*map("/".join, pairwise(named)), *named) if (pair := coin_pair(one))]
+    is_name = " " in cells["symbol"]  # such as 3X LONG TESLA USD, or PERPETUAL LTD
+    if pairs and not cells["isin"]:
+        base, quote = pairs[0]
+        rest = set(named) - {base, quote, base + quote}  # such as an exchange's name, but not an expiry
+        is_coin = base in coins.WELL_KNOWN or quote in STABLECOINS or (len(named) < len(words) and not is_name)
+        is_whole = not rest or (len(rest) == 1 and rest.pop().isalpha() and not is_name)
+        return f"{base}/{quote}" if is_coin and is_whole and base not in FIAT else ""
+    if len(named) != 1 or {"PERP", "PERPETUAL"}.isdisjoint(words) or (is_name and named[0] not in coins.WELL_KNOWN):
         return ""
-    if pair := coin_pair(bare):
-        return "" if pair.base in _MAJORS else "/".join(pair)
     money = next((code for field in ("currency", "fee_currency") if (code := cells[field].upper()) in QUOTES), "USD")
-    return f"{bare}/{money}" if "PERP" in symbol and coins.is_code(bare) else ""
+    return f"{named[0]}/{money}"
 
 
 def is_conversion(cells: dict[str, str], collector: Collector) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from decimal import Decimal
+from itertools import pairwise
 
 from tradecoach.ledger.activity import Activity
 from tradecoach.ledger.instruments import Asset
@@ -9,8 +10,10 @@ from tradecoach.ledger.instruments import Asset
 from .amounts import MAX_FLAT_FEE
 from .doubts import Doubt
 from .inference import Inference
+from .search import is_enough
 
 _LOWEST_COIN_COST = Decimal("0.00001")  # of a fill's value
+_NEAR = Decimal("0.3")
 _LARGE = 500_000  # dollars in one fill
 
 
@@ -24,10 +27,22 @@ def doubt(found: Inference, fills: Sequence[Activity], *, is_checked: bool) -> D
         return Doubt(cause, ("commission", "fees"))
     if is_checked or "quantity" not in found.columns or {"quantity", "multiplier"} & given:
         return None
+    if "price" in found.columns and "price" not in given and _prices_follow_quantities(fills):
+        return Doubt("its prices rise and fall with its quantities, as amounts do", ("price", "amount"))
     coins = [fill for fill in fills if fill.instrument.asset is Asset.CRYPTO and fill.instrument.multiplier == 1]
     if 2 * sum(map(_is_in_contracts, coins)) > len(coins):
         return Doubt("its quantities seem to count contracts or dollars, not coins", ("quantity", "multiplier"))
     return None
+
+
+def _prices_follow_quantities(fills: Sequence[Activity]) -> bool:
+    priced = sorted((fill for fill in fills if fill.price and fill.quantity), key=lambda fill: fill.instrument.key)
+    steps = [
+        (other.price / one.price, other.quantity / one.quantity)
+        for one, other in pairwise(priced)
+        if one.instrument == other.instrument and not one.quantity / 2 < other.quantity < 2 * one.quantity
+    ]
+    return len(steps) > 2 and is_enough(sum(abs(price / units - 1) < _NEAR for price, units in steps), len(steps))
 
 
 def _is_in_contracts(fill: Activity) -> bool:

@@ -78,7 +78,7 @@ class Sample:
         return sum(bool(test(cell)) for cell in cells) > _MOST * len(cells)
 
     def holds_dates(self, at: int) -> bool:
-        is_named = re.search("date|time|datum", self.sheet.names[at].casefold())
+        is_named = re.search("date|time|datum|created|[ _]at$|^ts$", self.sheet.names[at].casefold())
         return self.holds(
             at, lambda cell: (is_named or _COMPACT_DATE.fullmatch(cell) or not self.number(cell)) and _is_time(cell)
         )

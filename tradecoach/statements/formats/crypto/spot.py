@@ -50,9 +50,15 @@ def swap(line: int, moment: Moment, changes: Mapping[str, Decimal], fees: Mappin
     moved = {coin: change for coin, change in changes.items() if change}
     if sorted(change > 0 for change in moved.values()) != [False, True]:
         raise RowError("The rows of this trade are not one coin in and one coin out.")
-    quote, base = sorted(moved, key=lambda coin: (QUOTES.index(coin) if coin in QUOTES else len(QUOTES), coin))
+    quote, base = sorted(moved, key=_as_money)
     side = BUY if moved[base] > 0 else SELL
     return Trade(line, moment, Pair(base, quote), side, abs(moved[base]), amount=abs(moved[quote]), fees=fees)
+
+
+def _as_money(coin: str) -> tuple[int, str]:
+    """Lower for the one that a price is in. A stablecoin that we do not list comes before BTC."""
+    unlisted = QUOTES.index(STABLECOINS[-1]) if "USD" in coin else len(QUOTES)
+    return QUOTES.index(coin) if coin in QUOTES else unlisted, coin
 
 
 class Wallet:
