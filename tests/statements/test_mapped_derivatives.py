@@ -99,6 +99,16 @@ def test_a_short_is_closed_by_a_purchase(header, opens, closes):
     assert realized(infer(table)) == {"ETHUSDT": "-100.00"}
 
 
+def test_an_inverse_future_is_named_as_the_cause():
+    assert "inverse" in str(asked("time,symbol,side,lastQty,lastPx,execCost\n2024-03-14,XBTUSD,Buy,100,50000,200000"))
+
+
+@pytest.mark.parametrize("header", ["Funding", "Funding Fee"])
+def test_funding_that_was_received_lowers_the_costs(header):
+    table = f"Time,Symbol,Side,Qty,Price,Fee,{header}\n2024-03-14,ETHUSDT,Sell,1,3000,-1.5,0.4"
+    assert infer(table).fills[0].cost == Decimal("1.1")
+
+
 def test_a_forex_commission_is_in_the_accounts_currency():
     assert infer("Time,Symbol,Side,Lots,Price,Commission\n2024-03-14,USDJPY,Buy,1,150,3").fills[0].cost == 450
 

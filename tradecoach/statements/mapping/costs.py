@@ -17,7 +17,7 @@ from .reading import Signs
 from .search import Costs, Figures, is_enough
 
 _HIGHEST_DUTY = Decimal("0.015")  # of a sale's value
-_REBATES = re.compile("ecn|routing|liquidity")
+_REBATES = re.compile("ecn|routing|liquidity|funding")
 _TOTAL = re.compile("total|gesamt|totaal|kokonais", re.IGNORECASE)
 _DUTY = re.compile("gst|stt|stamp|sebi", re.IGNORECASE)  # two of which can be equal
 _PERCENT = re.compile(r"[\d.,]+ ?%")

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from tradecoach.ledger.activity import SELL
-from tradecoach.ledger.money import ZERO
+from tradecoach.ledger.money import CENT, ZERO
 
 from ..files.table import column_name
 from ..model import ColumnMap, quoted
@@ -149,6 +149,9 @@ def _unproven(found: Inference) -> Doubt | None:
         return None
     at = columns["amount"]
     name, is_priced = quoted(sample.names[at]), "price" in columns or all(cells["price"] for cells in found.rows)
+    if _are_inverse(found, at):
+        cause = "its contracts count dollars and settle in the coin. Such inverse futures are not read"
+        return Doubt(cause, ("quantity", "price", "amount"))
     if is_priced and any(sample.figures(at)) and not is_plain(sample.sheet, found.mapping):
         return Doubt(f"no reading of its columns comes to the amounts under {name}", ("quantity", "price", "amount"))
     if (
@@ -158,6 +161,15 @@ def _unproven(found: Inference) -> Doubt | None:
     ):
         return Doubt(f"it has no price, and nothing shows whether {name} is after costs", ("price", "amount"))
     return None
+
+
+def _are_inverse(found: Inference, at: int) -> bool:
+    """Whether the amounts are the quantity over the price, in coins or in their hundred-millionths."""
+    if not {"quantity", "price"} <= set(found.columns):
+        return False
+    rows = zip(*map(found.sample.figures, (found.columns["quantity"], found.columns["price"], at)), strict=True)
+    shares = [abs(stated * price / units) for units, price, stated in rows if units and price and stated and price > 2]
+    return bool(shares) and any(all(abs(share / unit - 1) < CENT for share in shares) for unit in (1, 10**8))
 
 
 def _says_if_net(header: str, *, is_signed: bool) -> bool:

@@ -39,7 +39,7 @@ _NUMBER_ROLES = {
     r"| (no|nr)$|folio|^settlement$|protocollo|boleto",
     "balance": r"balance(?! change)|saldo|solde|kontostand|余额",
     "pnl": r"\bp ?[nl]? ?l\b|profit|\bgains?\b|^rpl|reali[sz]ed|gewinn|\bresult|\btulos",
-    "swap": r"\bswaps?\b|rollover|overnight|financing|rebate",
+    "swap": r"\bswaps?\b|rollover|overnight|financing|funding$|rebate",
     "cost": r"^(?!.*\b(incl\w*|inclusive|excl\w*|with|after|before|net of|rate)\b).*(\bcomm\b|commis|fees?\b"
     r"|\bcosts\b|\bcharges?\b|\btax(es)?\b|\btds\b|\bstamp|levy|gebuhr|kosten|provision|entgelt|steuer|spesen|frais|courtage"
     r"|\bcomis|costes|gastos|impuesto|belasting|spese|costi\b|tasse|impost[ae]|avgift|kurtasje|kulut"
