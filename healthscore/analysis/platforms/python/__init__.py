@@ -1,6 +1,7 @@
 """Python strategies. Each class builds on the one before:
 
-names, writes, columns, rows, series, edges, frames, bars, returns, fills, positions, newest, then signals.
+names, writes, columns, rows, series, edges, frames, bars, returns, fills, positions, newest, bookkeeping,
+then signals.
 """
 
 from .signals import Python

@@ -32,7 +32,12 @@ class Edges(Series):
             ):
                 return [(found[0], 0)]  # the usual case
         elif kind == "op":
-            return super().edges(node)
+            is_blank = node.text == "*" and any(kid.value == 0 for kid in node.kids)
+            return () if is_blank else super().edges(node)
+        elif kind == "choice" and self.constant(node.kids[0]) is None:  # `signal.shift(1) if delayed else signal`
+            for one, other in (node.kids[1:], node.kids[:0:-1]):
+                if one.text == "shift" and one.receiver and repr(one.receiver) == repr(other):
+                    return [(one, 0)]
         elif kind == "index" and str(node.kids[-1].value).startswith(
             "&"
         ):  # FreqAI replaces its labels with predictions

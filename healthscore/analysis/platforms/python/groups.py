@@ -66,7 +66,14 @@ class Groups:
         parts = list(python.resolve(by).walk())
         labels = [part.value for part in parts if isinstance(part.value, str)]
         made = [found for label in labels[:4] for found in python.reaching((None, f"[{label}]"), group)]
-        return parts + [part for found in made if found.kind == "assign" for part in found.kids[1].walk()]
+        formulas = [list(found.kids[1].walk()) for found in made if found.kind == "assign"]
+        # A column of dates that is only written in another format keeps its rows apart as before.
+        return parts + [
+            part
+            for formula in formulas
+            for part in formula
+            if part.text != "strftime" or not any(python.column(other) in labels for other in formula)
+        ]
 
     def is_by_period(self, group: Node) -> bool:
         """Whether a `groupby` makes periods of time, and not cross-sections of the symbols on one date."""

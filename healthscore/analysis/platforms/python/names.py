@@ -216,6 +216,8 @@ class Names(Program):
         if target.kind == "name" and (key := self.key(target)):
             yield key, True
             return
+        if target.kind == "index" and all(rows.kind == "slice" and _is_blank(rows) for rows in target.kids[1:]):
+            target = self.frame_of(target)  # `position[:] = ...`
         for key, whole in super().targets(target):
             yield key, whole and (len(target.kids) != 3 or target.kind != "index" or target.kids[1].kind == "slice")
 
@@ -225,6 +227,10 @@ class Names(Program):
             if len(made) == 1 and made[0].text in _PARAMETERS:
                 return made[0].argument(None, "default")
         return None
+
+
+def _is_blank(rows: Node) -> bool:
+    return all(bound.kind == "other" for bound in rows.kids)
 
 
 def is_called(node: Node) -> bool:

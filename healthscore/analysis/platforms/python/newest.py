@@ -20,7 +20,8 @@ class Newest(Positions):
             return False
         if decision.kind == "assign" and (self.column(decision.kids[0]) or decision.kids[0].kind == "index"):
             return decision.kids[1].text == "dict" and not self._runs_for_each_bar(decision)
-        return not self._runs_for_each_bar(decision) and not any(map(self.is_whole, decision.kids[-1:]))
+        is_one_value = self._newest.found(decision.guard) or not any(map(self.is_whole, decision.kids[-1:]))
+        return is_one_value and not self._runs_for_each_bar(decision)
 
     @cached_property
     def _newest(self) -> Distance:
@@ -34,13 +35,17 @@ class Newest(Positions):
         return self.is_last_row(row) and self.age.found(node) and not self._runs_for_each_bar(node)
 
     def is_last_row(self, node: Node) -> bool:
-        """Matches `close.iloc[-1]`, `close[-2]`, `rows[-1:]` and `frame.tail(1)`."""
+        """Matches `close.iloc[-1]`, `close[-2]`, `rows[-1:]`, `close[len(close) - 1]` and `frame.tail(1)`."""
         if node.kind == "call":
             return node.text == "tail" and self.number(node.argument(0, "n")) == 1
         rows = node.kids[1] if node.kind == "index" else node
         if rows.kind == "slice" and rows is not node:
             return self.number(rows.kids[0]) == -1
-        return node.kind == "index" and (self.number(rows) or 0) < 0
+        if node.kind != "index":
+            return False
+        rows = self.resolve(rows)
+        is_counted_back = rows.text == "-" and rows.kids[0].text == "len" and self.number(rows.kids[-1]) == 1
+        return is_counted_back or (self.number(rows) or 0) < 0
 
     def _runs_for_each_bar(self, node: Node) -> bool:
         is_applied = bool(self.handlers(node) & self._applied) or any(n.text == "lambda" for n in node.ancestors())

@@ -155,6 +155,8 @@ class Resampling:
         through = python.lineage(frame)
         if any(call.text == "resample" or call in self.labelled_left for call in through):
             return True
+        if through and through[0].text == "date_range" and through[0].argument(None, "freq") is None:  # days
+            return True
         value = python.resolve(through[-1].kids[0].kids[0] if through and through[-1].receiver else frame)
         parts = value.kids if value.kind == "op" else [python.frame_of(value)] if python.column(value) else []
         return depth < 3 and any(self._is_coarse(part, depth + 1) for part in parts[:3])

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from functools import cached_property
 
 from ...flow.program import Distance, Lags, words
-from ...tree import COMPARISONS, Constant, Node
+from ...tree import Constant, Node
+from .bookkeeping import Bookkeeping
 from .fills import says_buy
 from .names import is_called
-from .newest import Newest
 from .returns import POSITION
 from .series import SHIFTS
 
@@ -25,12 +25,9 @@ _ANY_SIGNAL = re.compile(
 _NOT_A_SIGNAL = re.compile(
     r"\b(?:label|labels|y|true|actual|ideal|perfect|tag|date|time|price|idx|index|n|num|text|legend)\b"
     r"|\b(?:quartile|quantile|decile|bucket|rank|returns?|pnl|stats|counts?|corr)$"
-    r"|^(?:is )?(?:good|bad|correct|wrong|false|winning|losing|profitable|successful|noisy) "
+    r"|^(?:is )?(?:closed|good|bad|correct|wrong|false|winning|losing|profitable|successful|noisy) "
 )
-_FILL_PRICE = re.compile(r"\b(?:entry|exit|fill|filled|exec|execution|trade|buy|sell) (?:price|px|open|close)|^fill$")
 _NOT_A_STRATEGY = re.compile(r"label|report|^_?(?:plot|draw)_")  # of a function's name
-_A_TIME = re.compile(r"\b(?:date|time|datetime|timestamp|ts|month)s?$")
-_EXIT_LEVEL = re.compile(r"\b(?:sl|tp|stop|target|take profit|entry price)\b")
 _PREDICTIONS = ("predict", "predict_proba")
 _ENTRIES = {
     "backtrader": ("buy", "sell", "buy_bracket", "sell_bracket"),
@@ -42,7 +39,9 @@ _ENTRIES = {
 _OTHER_ORDERS = (
     "buy", "sell", "order", "order_target", "order_target_percent", "order_target_size", "order_target_value",
     "order_percent", "Liquidate", "liquidate", "StopMarketOrder", "stop_market_order", "submit_order", "place_order",
-    "create_order", "from_orders", "from_signals", "signal_add",
+    "create_order", "from_orders", "from_signals", "signal_add", "placeOrder", "order_send", "create_market_order",
+    "create_market_buy_order", "create_market_sell_order", "order_market_buy", "order_market_sell",
+    "futures_create_order",
 )  # fmt: skip
 _MARKETS = re.compile(
     r"\b(?:buy|sell|closes|prices?|ohlcv?|candles?|tickers?|stocks?|portfolio|backtest|trades?|trading|pnl|sharpe"
@@ -51,7 +50,7 @@ _MARKETS = re.compile(
 )
 
 
-class Python(Newest):
+class Python(Bookkeeping):
     loss_words = frozenset(
         ["pl", "pl_pct", "executed", "AveragePrice", "average_price", "UnrealizedProfit", "unrealized_profit",
          "UnrealizedProfitPercent", "unrealized_profit_percent", "FillPrice", "fill_price", "pnl"]
@@ -102,7 +101,7 @@ class Python(Newest):
     @cached_property
     def decisions(self) -> Lags:
         """A named signal counts from where it is used; one that nothing uses counts as it stands."""
-        return self.deciding(self._is_profit)
+        return self.deciding(self._is_a_result)
 
     def deciding(self, stop: Callable[[Node], bool]) -> Lags:
         lags = self.feeding(order for order in self.orders if order not in self.on_the_newest_bar)
@@ -142,33 +141,10 @@ class Python(Newest):
     def _predicted(self) -> Distance:
         return Distance(self, lambda node: node.text in _PREDICTIONS)
 
-    def is_bookkeeping(self, read: Node, series: Node) -> bool:
-        """Whether a read of a later row records a trade that is already decided: its fill, its end or its stop."""
-        name = words(self.column(series) or series.text)
-        if _A_TIME.search(name) or (
-            name.rpartition(" ")[2] == "open" and read not in self.compared and read not in self._traded
-        ):
-            return True
-        if re.search(r"\b(?:positions?|pos|signals?|trade|trade id)$", name) and read not in self._traded:
-            return True
-        for outer in read.ancestors():
-            if outer.text in COMPARISONS:
-                return read.kind == "index" and any(_EXIT_LEVEL.search(words(kid.text)) for kid in outer.kids)
-            if outer.kind == "assign":
-                target = words(self.name_of(outer.kids[0]))
-                return bool(_FILL_PRICE.search(target) or _A_TIME.search(target))
-        return False
-
-    @cached_property
-    def _traded(self) -> Lags:
-        """What reaches an order, a position that earns a return, or one of freqtrade's signal columns."""
-        columns = self.outputs if self.framework == "freqtrade" else []
-        return self.reach([*(product.position for product in self.products), *columns], dict(self.order_feed))
-
-    def _is_profit(self, node: Node) -> bool:
+    def _is_a_result(self, node: Node) -> bool:
         """A position times its returns measures a strategy, as labels do, and may look ahead as they may."""
         if node.kind != "op" or node.text != "*":
-            return False
+            return self.records_an_outcome(node)
         parts = [part for kid in node.kids for part in (kid.kids if kid.kind == "op" else [kid])]
         names = [words(self.column(part) or part.text) for part in parts]
         return any(POSITION.search(name) for name in names) and any(
@@ -214,19 +190,11 @@ class Python(Newest):
         return self.is_discrete(value)
 
     @cached_property
-    def compared(self) -> Lags:
-        """What reaches a decision by way of a comparison."""
-        tests = [
-            node for node in self.decisions if node.text in COMPARISONS or (node.kind == "call" and node.text == "sign")
-        ]
-        return self.reach(tests)
-
-    @cached_property
     def per_bar(self) -> Lags:
         """What reaches a decision by being combined with a value of each bar, of which more than the last is used."""
         if self.framework != "pandas":
             return self.reach(self.meeting_bars(self.decisions))
-        in_history = self.deciding(lambda node: self._is_profit(node) or self.is_last_row(node))
+        in_history = self.deciding(lambda node: self._is_a_result(node) or self.is_last_row(node))
         return self.reach(self.meeting_bars(in_history))
 
     @cached_property
@@ -279,7 +247,7 @@ class Python(Newest):
         dated = [
             node
             for node in self.nodes["assign"]
-            if re.search("index|date|time", self.column(node.kids[0]) or node.kids[0].text)
+            if re.search("index|date|time|month", self.column(node.kids[0]) or node.kids[0].text)
         ]
-        offsets = ("Timedelta", "timedelta", "to_timedelta", "DateOffset", "shift")
+        offsets = ("Timedelta", "timedelta", "to_timedelta", "DateOffset", "shift", "MonthEnd", "MonthBegin", "BDay")
         return any(part.text in offsets for node in dated if node.kids[0].kids for part in node.kids[1].walk())
