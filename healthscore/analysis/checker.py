@@ -91,16 +91,16 @@ def _check_as(platform: str, code: documents.Code, source: Source, listing: str,
     recognised = bool(likely) and likely[0][:3] == platform[:3]
     if not recognised:
         parsed.errors.clear()
+    parsed.is_whole = recognised and not code.left_out
     if not parsed.errors and len(skipped) > MAX_SKIPPED * parsed.code_lines:
-        reason = (
-            f"{len(skipped):,} of {max(parsed.code_lines, len(skipped)):,} code lines could not be read as {title}, "
-            f"starting at line {skipped[0]}. That may be a limit of our parser, so there is no score."
-        )
-        return Report(source.sha256, platform, skipped_lines=skipped, reason=reason, listing=listing)
+        return _unread(platform, parsed, source, listing)
     program = _FRONT_ENDS[platform][1](parsed)
     if not parsed.errors and not any(program.nodes[kind] for kind in ("call", "assign", "function")):
         return Report(source.sha256, platform, reason=f"There is no {title} code to check.", listing=listing)
     findings = [finding for rule in RULES.values() if (finding := rule.find(program))]
+    # One bad line stops a compiler, while a notebook's other cells still run.
+    if skipped and platform != "python" and not any(finding.severity == "critical" for finding in findings):
+        return _unread(platform, parsed, source, listing)
     is_strategy = program.trades or bool(parsed.errors)  # code that does not parse cannot be told to be none
     report = Report(
         source.sha256,
@@ -117,6 +117,15 @@ def _check_as(platform: str, code: documents.Code, source: Source, listing: str,
         reason = f"This reads as {title}, but has no sign of trading: no price, signal or order to rate."
         return Report(source.sha256, platform, reason=reason, listing=listing)
     return report
+
+
+def _unread(platform: str, parsed: Parsed, source: Source, listing: str) -> Report:
+    skipped = sorted(parsed.skipped)
+    reason = (
+        f"{len(skipped):,} of {max(parsed.code_lines, len(skipped)):,} code lines could not be read as "
+        f"{PLATFORMS[platform]}, starting at line {skipped[0]}. That may be a limit of our parser, so there is no score."
+    )
+    return Report(source.sha256, platform, skipped_lines=skipped, reason=reason, listing=listing)
 
 
 def _first_comment(parsed: Parsed) -> str:

@@ -126,6 +126,7 @@ class Parsed:
     skipped: set[int] = field(default_factory=set)
     errors: list[tuple[int, str]] = field(default_factory=list)  # offsets of faults that certainly stop compilation
     directives: dict[str, list[tuple[int, str]]] = field(default_factory=dict)
+    is_whole: bool = True  # no other block of its page could declare a name
     in_bytes: bool = False  # offsets count UTF-8 bytes
 
     @cached_property

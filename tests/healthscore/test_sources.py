@@ -16,7 +16,7 @@ from .support import clean, report, rules
 PEEKING = 'import pandas as pd\nnote = "é€"; df["signal"] = df["close"].shift(-1) > df["close"]\n'
 NESTED = {
     "pine": "//@version=6\nx = $\n",
-    "mql5": "void OnTick() { x = $; }",
+    "mql5": "int x, y; void OnTick() { x = $; }",
     "ninjascript": "class S : Strategy { void OnBarUpdate() { x = $; } }",
     "easylanguage": "Vars: x(0); x = $;",
     "thinkscript": "def y = 1; def x = $;",
@@ -109,11 +109,12 @@ def test_empty_text_and_prose_get_no_score(text, platform):
     )
 
 
-def test_a_few_unread_lines_are_listed_and_many_cost_the_score():
-    odd = "x = 1 ~ 2\n"
-    few = report(clean("pine") + odd)
-    assert (few.score, few.skipped_lines) == (100, [clean("pine").count("\n") + 1])
-    assert report(clean("pine") + 3 * odd).score is None
+def test_an_unread_line_costs_the_score_but_hides_no_critical_finding():
+    odd, peeking = "x = 1 ~ 2\n", clean("pine").replace("source[1]", "source")
+    result = report(clean("pine") + odd)
+    assert (result.score, result.findings, result.skipped_lines) == (None, [], [clean("pine").count("\n") + 1])
+    assert [finding.rule for finding in report(peeking + odd).findings] == ["lookahead"]
+    assert report(peeking + 3 * odd).score is None
 
 
 def test_newer_python_is_not_the_authors_error():

@@ -1,7 +1,14 @@
 from collections.abc import Iterator
 
 from ..flow.program import Program
+from ..platforms import declarations, pine_names
+from ..platforms.ctrader import CTrader
+from ..platforms.easylanguage import EasyLanguage
+from ..platforms.mql import Mql
+from ..platforms.ninjascript import NinjaScript
 from ..platforms.pine import Pine
+from ..platforms.thinkscript import ThinkScript
+from ..syntax.mistakes import error
 from .base import Hit, Rule, hit
 
 RULE = Rule(
@@ -10,14 +17,51 @@ RULE = Rule(
     "Syntax error",
     "The code certainly will not compile or load.",
     "Whatever backtest was shown, it did not come from this text. Only certain faults count: a line that our own "
-    "parser cannot read is listed as skipped and costs nothing.",
+    "parser cannot read is listed as skipped, and is never charged as one.",
 )
+_DECLARE = "Declare each name once and spell it the same way throughout, then compile the code on its platform."
 
 
 @RULE.on(Program, fix="Correct the line, compile the code on its platform, and check that same text.")
 def from_the_parser(program: Program) -> Iterator[Hit]:
     for at, message in program.parsed.errors:
         yield Hit(at, message)
+
+
+def _if_read_whole(program: Program, mistakes: declarations.Mistakes) -> Iterator[Hit]:
+    """A line that was not read could hold a declaration."""
+    if program.parsed.is_whole and not program.parsed.skipped:
+        yield from (Hit(*error(node.at, cause)) for node, cause in mistakes)
+
+
+@RULE.on(Pine, fix="Correct the line for the version that the script names, and compile it in the Pine Editor.")
+def pine_names_and_calls(pine: Pine) -> Iterator[Hit]:
+    return _if_read_whole(pine, pine_names.mistakes(pine))
+
+
+@RULE.on(Mql, fix=_DECLARE)
+def mql_names(mql: Mql) -> Iterator[Hit]:
+    return _if_read_whole(mql, declarations.in_mql(mql))
+
+
+@RULE.on(NinjaScript, fix=_DECLARE)
+def ninjascript_names(script: NinjaScript) -> Iterator[Hit]:
+    return _if_read_whole(script, declarations.in_csharp(script))
+
+
+@RULE.on(CTrader, fix=_DECLARE)
+def ctrader_names(script: CTrader) -> Iterator[Hit]:
+    return _if_read_whole(script, declarations.in_csharp(script))
+
+
+@RULE.on(EasyLanguage, fix=_DECLARE)
+def easylanguage_names(script: EasyLanguage) -> Iterator[Hit]:
+    return _if_read_whole(script, declarations.in_easylanguage(script))
+
+
+@RULE.on(ThinkScript, fix=_DECLARE)
+def thinkscript_names(script: ThinkScript) -> Iterator[Hit]:
+    return _if_read_whole(script, declarations.in_thinkscript(script))
 
 
 @RULE.on(Pine, fix="Put the order inside an if statement in place of when, and give lookahead a barmerge constant.")

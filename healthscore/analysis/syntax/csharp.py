@@ -7,16 +7,19 @@ from tree_sitter import Language
 from tree_sitter import Node as Raw
 
 from ..tree import Node, Parsed, assign, block
+from .mistakes import error
 from .sitter import Converter, blanked
 
 _GENERATED = re.compile(rb"^[ \t]*#region NinjaScript generated code[\s\S]*?(?:#endregion|\Z)", re.MULTILINE)
 _REGION = re.compile(rb"^[ \t]*#(?:end)?region[^\n]*", re.MULTILINE)
+_AFTER_AN_ENUM = re.compile(rb"(\benum\s[^{};]{1,200}\{[^{};]*+\}\s*+);")
 
 
 def parse(text: str) -> Parsed:
     code = text.encode()
     for pattern in (_GENERATED, _REGION):
         code = pattern.sub(blanked, code)
+    code = _AFTER_AN_ENUM.sub(rb"\1 ", code)
     return _CSharp(text, code).parse()
 
 
@@ -60,6 +63,8 @@ class _CSharp(Converter):
         value = self.convert(parts[-1] if parts else None)
         self.depth += 1
         if len(parts) == 1:
+            if parts[0].type == "declaration_expression" and raw.parent and raw.parent.type == "argument_list":
+                self.parsed.errors.append(error(raw.start_byte, "A comma is missing here"))
             return value
         if any(part.type in ("out", "ref") for part in parts):
             return Node("assign", "+=", value.at, [value, Node("other", "", value.at)])

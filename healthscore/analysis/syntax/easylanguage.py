@@ -1,15 +1,18 @@
 """EasyLanguage and PowerLanguage. Names are folded to lower case, and an order becomes a call with keywords."""
 
 import re
+from collections import Counter
+from difflib import get_close_matches
 
 from ..tree import Node, Parsed, assign, block, call, constant
 from .parser import UNARY, Parser, Stuck, counted_loop, while_loop
-from .tokens import NUMBER, bracket_errors, merge_phrases, plain, tokenize, unmatched
+from .tokens import NUMBER, merge_phrases, plain, tokenize, unmatched
 
 ORDERS = frozenset(["buy", "sell", "sellshort", "buytocover", "exitlong", "exitshort"])
 _TOKENS = re.compile(
-    r"\s*+(?:(?P<comment>//[^\n]*|\{[^}]*+\}?|(?i:#(?:end)?region)[^\n]*|(?i:#(?:begin\w*|end|events|return)\b))"
-    + r"|(?P<name>[^\W\d][\w.$#@]*)|" + NUMBER + r'|(?P<string>"[^"]*+"?|[“”][^“”"\n]*+[”"]?)'
+    r"\s*+(?:(?P<comment>//[^\n]*|\{(?:[^{}]|\{[^{}]*+\})*+\}|\{[^}]*+\}?"  # PowerLanguage's may nest
+    + r"|(?i:#(?:end)?region)[^\n]*|(?i:#(?:begin\w*|end|events|return)\b))"
+    + r"|@?(?P<name>[^\W\d][\w.$#@]*)|" + NUMBER + r'|(?P<string>"[^"]*+"?|[“”][^“”"\n]*+[”"]?)'
     + r"|(?P<symbol>[-+*/<>]=|<>|[-+*/=<>:;,.()\[\]])|(?P<junk>\S)|\Z)"
 )  # fmt: skip
 _FILLER = frozenset(["a", "an", "at", "based", "by", "does", "from", "is", "of", "on", "place", "than", "the", "was"])
@@ -26,18 +29,17 @@ _DECLARATIONS = {
 }
 _STREAMS = frozenset(f"data{number}" for number in range(1, 100))
 _BAR_WORDS = frozenset(["open", "o", "high", "h", "low", "l", "close", "c", "volume", "v", "date", "d", "time", "t"])
+_SHOWS = re.compile("print|plot|set|alert|commentary|messagelog|file|text_|tl_")  # these only read their arguments
+_MAX_OUTPUTS = 8
 _BARS_AGO = {"next bar": -1, "this bar": 0, "last bar": 1}
 _ORDER_WORDS = ("contract", "contracts", "share", "shares", "total", "all")
 
 
 def parse(text: str) -> Parsed:
     tokens = [token for token in tokenize(_TOKENS, plain(text), fold_case=True) if token.text not in _FILLER]
-    strays = unmatched(tokens)
     parser = _EasyLanguage(text, _with_offsets(merge_phrases(tokens, _PHRASES)))
-    parsed = parser.finish(list(parser.statements_until().kids))
+    parsed = parser.parse(unmatched(tokens))
     _assign_outputs(parsed.root)
-    if len(parsed.skipped) <= 6 * len(strays):
-        parsed.errors = bracket_errors(tokens, strays)
     return parsed
 
 
@@ -50,7 +52,13 @@ def _assign_outputs(root: Node) -> None:
         statements = []
         for node in holder.kids:
             statements.append(node)
-            if node.kind == "assign" and node.kids[0].kind == "name" and node.kids[1].kind == "call":
+            if node.kind == "call" and node.text not in ORDERS and not _SHOWS.match(node.text):
+                given = node.kids[1:]
+                outputs = [kid for kid in given if kid.kind == "name" and kid.text in unset]
+                for output in outputs[:_MAX_OUTPUTS]:
+                    inputs = [kid.copy() for kid in given if kid not in outputs]
+                    statements.append(assign(output.text, output.at, call(node.text, node.at, inputs)))
+            elif node.kind == "assign" and node.kids[0].kind == "name" and node.kids[1].kind == "call":
                 outputs = [kid for kid in node.kids[1].kids[1:] if kid.kind == "name" and kid.text in unset]
                 statements += [assign(output.text, output.at, node.kids[0].copy()) for output in outputs]
         holder.kids = statements
@@ -83,7 +91,22 @@ class _EasyLanguage(Parser):
     suffixes = _STREAMS | {"point", "points", "astype", "istype"}
     prefixes = frozenset(["new", "next bar"])
     reserved = ORDERS | {"if", "then", "else", "begin", "end", "and", "or"}
+    keywords = reserved | {*_DECLARATIONS, *_ORDER_WORDS, "for", "to", "downto", "while", "once", "not", "method"}
     named_arguments = False
+
+    def mistake(self, before: Node, token: Node, after: Node) -> str:
+        words = Counter(other.text for other in self.tokens)
+        if token.text == "end" and words["end"] > words["begin"] + words["try"]:
+            return "An end has no begin"
+        return super().mistake(before, token, after)
+
+    def cannot_follow_a_value(self, before: Node, token: Node, after: Node) -> bool:
+        """The language has many words that we do not know, so only the plain start of a statement counts."""
+        if before.kind == "name" and get_close_matches(before.text, ["if"], cutoff=0.8):
+            return True
+        starts_a_line = self.parsed.line_of(token.at) > self.parsed.line_of(before.at) or before.kind == "constant"
+        is_a_statement = token.kind == "name" and after.text in ("=", "(", ":")
+        return token.text in ORDERS or token.text in ("if", "begin") or (starts_a_line and is_a_statement)
 
     def statement(self) -> list[Node]:
         word, at = self.token.text, self.token.at
@@ -101,15 +124,16 @@ class _EasyLanguage(Parser):
             self.take()
             return [self.structure(word, at)]
         if self.accept("using") or (word in ("external", "definedllfunc") and self.peek().text == ":"):
+            self.parsed.directives.setdefault(word, []).append((at, ""))
             self.resume()
             return []
         if self.accept("return", "throw"):
             node = Node("return", "", at, [] if self.token.text == ";" else [self.expression()])
         else:
             node = self.order() if word in ORDERS else self.assignment(self.operand())
-        if node.kind == "name" and self.token.kind != "end":
+        if node.kind == "name":
             node = call(node.text, at, [])
-        if self.token.text not in ("else", "end", "until") and self.token.kind != "end":
+        if self.token.text not in ("else", "end", "until"):
             self.expect(";")
         return [node]
 
@@ -180,7 +204,7 @@ class _EasyLanguage(Parser):
 
     def typed_name(self) -> Node:
         name = self.name()
-        while self.token.kind == "name":
+        while self.token.kind == "name" and self.token.text not in self.reserved:
             name = self.take()
         return name
 
@@ -189,6 +213,7 @@ class _EasyLanguage(Parser):
         self.expect(":")
         while not self.accept(";"):
             name = self.typed_name()
+            self.parsed.directives.setdefault("declared", []).append((name.at, name.text))
             if self.token.text == "[":
                 self.items("]")
             values = self.items(")") if self.token.text == "(" else []

@@ -8,6 +8,7 @@ from tree_sitter import Language
 from tree_sitter import Node as Raw
 
 from ..tree import Node, Parsed, assign, block, constant
+from .mistakes import NO_TYPE, error
 from .sitter import Converter, blanked
 
 _MQL_ONLY = re.compile(
@@ -18,13 +19,15 @@ _MQL_ONLY = re.compile(
     rb"""|(?P<literal>[CD]'[^'\n]*'|0\d+\b(?!\.))"""
     rb"""|(?P<name>(?:and|or|not|xor|try|catch|throw|auto|signed"""
     rb"""|const(?=\s*=)|input(?=\s*[\[,)=])|register|friend|typename(?=\s*\())\b))"""
-    rb"""|(?P<sign>\xc2[\xa1-\xbf])"""
+    rb"""|(?P<sign>\xc2[\xa1-\xbf]|(?<=\w)\?(?=[ \t]*+[=;)]))"""
 )
 _TWO_DIMENSIONS = re.compile(rb"(\b(?:double|int|string|bool|datetime|color)\s+\w+\s*\[\w*\s*),")
 _LAST_COMMA = re.compile(rb",(?=[ \t]*+\);)")
 _DECLARED_AS_A_BODY = re.compile(
-    rb"(?:(?<=\))|(?<=\belse))\s+(?:double|int|string|bool|datetime|color|long)(?=\s+\w+\s*=)"
+    rb"(?:(?<=\))|(?<=\belse\b))\s*(?:double|int|string|bool|datetime|color|long)(?=\s+\w+\s*=)"
 )
+_NO_TYPE = re.compile(r"(?!(?:void|u?(?:char|short|int|long)|double|float|bool|string|datetime|color)$)[a-z]\w*$")
+_UNTYPED_INPUT = re.compile(rb"[ \t]+\w+[ \t]*=")
 _MAX_MACRO, _MAX_MACROS, _MAX_EXPANSION = 2000, 500, 50_000  # characters, macros and nodes
 _SIMPLE_MACRO = re.compile(r"\(?\s*(?:(-?\s*\d+\.?\d*)|([A-Za-z_]\w*))\s*\)?\s*(?://.*|/\*.*)?")
 
@@ -43,6 +46,7 @@ def _with_modern_names(code: bytes) -> bytes:
 
 def parse(text: str) -> Parsed:
     directives: dict[str, list[tuple[int, str]]] = {}
+    untyped: list[tuple[int, str]] = []
 
     def mask(found: re.Match[bytes]) -> bytes:
         if found["keep"]:
@@ -52,10 +56,12 @@ def parse(text: str) -> Parsed:
             directives.setdefault(found["word"].decode(), []).append((found.start(), rest))
         if found["blank"] and found["blank"] != b"export":
             directives.setdefault("input", []).append((found.start(), ""))
+            if _UNTYPED_INPUT.match(found.string, found.end()):
+                untyped.append(error(found.start(), NO_TYPE))
         if found["name"]:
             return b"_" + found[0][1:]
         if found["sign"]:  # MQL allows these in names
-            return b"__"
+            return b"_" * len(found[0])
         if found["literal"]:
             return b"1".ljust(len(found[0]))
         return blanked(found)
@@ -63,6 +69,7 @@ def parse(text: str) -> Parsed:
     code = _TWO_DIMENSIONS.sub(rb"\1*", _with_modern_names(_MQL_ONLY.sub(mask, text.encode())))
     parsed = _Mql(text, _LAST_COMMA.sub(blanked, _DECLARED_AS_A_BODY.sub(blanked, code))).parse()
     parsed.directives |= directives
+    parsed.errors += untyped
     return parsed
 
 
@@ -191,6 +198,8 @@ class _Mql(Converter):
                 kids = [self.convert(default)] if default else []
                 name, shared = self.text(self.innermost(named)), named.type == "reference_declarator"
                 parameters.append(Node("parameter", name, parameter.start_byte, kids, shared))
+            elif _NO_TYPE.match(self.text(parameter.child_by_field_name("type"))) and not raw.has_error:
+                self.parsed.errors.append(error(parameter.start_byte, NO_TYPE))
         name = self.text(header.child_by_field_name("declarator")).rpartition("::")[2]
         body = self.body(raw.child_by_field_name("body"))
         return Node("function", name, raw.start_byte, [block(raw.start_byte, parameters), body])

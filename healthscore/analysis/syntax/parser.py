@@ -4,6 +4,8 @@ from bisect import bisect_right
 
 from ..limits import MAX_DEPTH, TooDeep
 from ..tree import Node, Parsed, block, constant
+from .mistakes import CUT_SHORT, NO_OPERAND, ends_a_value, error, is_page_text, lacks_an_operand
+from .tokens import bracket_errors
 
 COMPARING, UNARY = 4, 7
 _ASSIGNING = frozenset(["=", ":=", "+=", "-=", "*=", "/=", "%="])
@@ -23,7 +25,9 @@ class Parser:
     suffixes: frozenset[str] = frozenset()  # words that `suffix` handles
     prefixes: frozenset[str] = frozenset()  # words that `prefix` handles
     reserved: frozenset[str] = frozenset()
+    keywords: frozenset[str] = frozenset()  # every word of the grammar, whether or not we read it
     named_arguments = True
+    lines_per_bracket = 6  # how many unread lines one stray bracket explains
 
     def __init__(self, text: str, tokens: list[Node]) -> None:
         self.parsed = Parsed(block(0), text)
@@ -31,12 +35,44 @@ class Parser:
         self.position = 0
         self.token = self.tokens[0]
         self.depth = 0
+        self.stuck_at: list[int] = []
 
-    def finish(self, statements: list[Node]) -> Parsed:
-        self.parsed.root = block(0, statements)
+    def parse(self, strays: list[Node]) -> Parsed:
+        """`strays` are the brackets that have no partner."""
+        self.parsed.root = block(0, self.statements_until().kids)
         starts = self.parsed.starts
         self.parsed.code_lines = len({bisect_right(starts, token.at) for token in self.tokens[:-1]})
+        if len(self.parsed.skipped) <= self.lines_per_bracket * len(strays):
+            self.parsed.errors = bracket_errors(self.tokens, strays)
+        if self.stuck_at and not self.parsed.errors:
+            self.parsed.errors = self.first_mistake()
         return self.parsed
+
+    def first_mistake(self) -> list[tuple[int, str]]:
+        """Only the first counts, since the way in which we recover from it may cause the others."""
+        position, line_of = self.stuck_at[0], self.parsed.line_of
+        if not position or len(self.stuck_at) > 3 + self.parsed.code_lines / 10:
+            return []
+        before, token = self.tokens[position - 1 : position + 1]
+        near = self.tokens[max(position - 60, 0) : position + 60]
+        line = [other for other in near if line_of(other.at) == line_of(before.at) and other.kind != "line"]
+        if is_page_text(line, token, self.keywords):
+            return []
+        cause = self.mistake(before, token, self.tokens[min(position + 1, len(self.tokens) - 1)])
+        return [error(before.at, cause)] if cause else []
+
+    def mistake(self, before: Node, token: Node, after: Node) -> str:
+        """Why the language itself forbids `token` after `before`. Empty if the limit may be ours."""
+        if token.kind == "end":
+            return CUT_SHORT
+        if lacks_an_operand(before, token):
+            return NO_OPERAND
+        if ends_a_value(before, self.keywords) and self.cannot_follow_a_value(before, token, after):
+            return "A word is misspelt here, or an operator or a separator is missing"
+        return ""
+
+    def cannot_follow_a_value(self, before: Node, token: Node, after: Node) -> bool:
+        return token.kind == "constant" or (token.kind == "name" and token.text not in self.keywords)
 
     def take(self) -> Node:
         token = self.token
@@ -84,6 +120,7 @@ class Parser:
         try:
             return self.statement()
         except Stuck:
+            self.stuck_at.append(self.position)
             if self.position == start and self.token.kind != "end" and self.take().text == ";":
                 return []
             self.resume()

@@ -4,9 +4,10 @@ from functools import cached_property
 from itertools import pairwise
 
 from ..tree import Node, Parsed, block, constant
+from .mistakes import error
 from .parser import Parser, Stuck, counted_loop, while_loop
 from .pine_lines import TOKENS, VERSION, with_lines, without_page_text
-from .tokens import bracket_errors, plain, tokenize, unmatched
+from .tokens import plain, tokenize, unmatched
 
 _STRUCTURES = frozenset(["if", "switch", "for", "while"])
 _MAX_FIELDS = 40
@@ -21,15 +22,13 @@ def parse(text: str) -> Parsed:
         token.kind, token.text = "symbol", ","
     strays = unmatched(tokens)
     parser = _Pine(text, with_lines(code, _without_type_arguments(tokens), strays))
-    parsed = parser.finish(list(parser.statements_until().kids))
+    parsed = parser.parse(strays)
     _name_the_fields(parsed.root, parser.types)
-    if parsed.skipped and len(parsed.skipped) <= 12 * len(strays):
-        parsed.errors = bracket_errors(tokens, strays)
     if version := VERSION.search(code):
         parsed.directives["version"] = [(version.start(), version[1])]
         between = [token for token in semicolons if code[token.at + 1 : token.at + 3].strip(" ")[:1].isalpha()]
-        if len(parsed.skipped) <= 2 * len(between):
-            parsed.errors += [(token.at, "Pine has no semicolon, so the code will not compile.") for token in between]
+        if between and len(parsed.skipped) <= 2 * len(between):
+            parsed.errors = [error(token.at, "Pine has no semicolon") for token in between]
     return parsed
 
 
@@ -77,7 +76,18 @@ class _Pine(Parser):
     suffixes = frozenset(["?"])
     prefixes = _STRUCTURES | {"["}
     reserved = frozenset(["and", "or", "else"])
+    keywords = _STRUCTURES | _WORDS | {"var", "varip", "const", "simple", "series", "export", "method", "import", "as"}
+    lines_per_bracket = 12
     indent = 0
+
+    def mistake(self, before: Node, token: Node, after: Node) -> str:
+        if token.text in ("&", "|", "{", "}"):
+            return f"Pine has no {token.text}"
+        if token.text == "else" and before.kind == "line" and any(t.text == "if" for t in self.tokens[: self.position]):
+            return "This else has no if at the same indentation"
+        if token.text == "=" and before.kind == "name":
+            return "An operand is missing before this assignment, or the comparison needs =="
+        return super().mistake(before, token, after)
 
     def resume(self) -> None:
         while self.token.kind not in ("line", "end"):
@@ -114,7 +124,8 @@ class _Pine(Parser):
         if word == "import" and named:
             at = self.token.at
             self.resume()
-            self.parsed.directives.setdefault("import", []).append((at, self.tokens[self.position - 1].text))
+            alias = self.tokens[self.position - 1].text or self.tokens[self.position - 3].text
+            self.parsed.directives.setdefault("import", []).append((at, alias))
             return []
         if word in ("type", "enum") and named and self.peek(2).kind == "line":
             name = self.peek().text
@@ -183,10 +194,8 @@ class _Pine(Parser):
         while True:
             if self.token.text in ("break", "continue"):
                 return [*statements, Node("jump", "", self.take().at)]
-            start = self.position
             words = self.skip_types()
             if words and self.peek().text != "=":
-                self.position, self.token = start, self.tokens[start]
                 raise Stuck
             node = self.assignment(self.expression())
             if node.kind == "assign":
@@ -285,7 +294,7 @@ def _as_update(node: Node) -> Node:
     """Putting a value into an array is an assignment to the array."""
     owner = node.receiver
     if owner and node.text in ("push", "unshift", "set", "insert", "put") and len(node.kids) > 1:
-        array = node.kids[1] if owner.text in ("array", "map") else owner
+        array = node.kids[1] if owner.text in ("array", "map", "matrix") else owner
         if array.kind == "name" and array is not node.kids[-1]:
             return Node("assign", "+=", node.at, [array, node.kids[-1]])
     return node

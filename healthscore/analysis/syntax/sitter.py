@@ -9,6 +9,7 @@ from tree_sitter import Node as Raw
 
 from ..limits import MAX_DEPTH, PARSING_SECONDS, TooDeep, TooSlow
 from ..tree import Node, Parsed, block, constant
+from .c_mistakes import mistakes
 from .tokens import bracket_errors, unmatched
 
 _CHUNK = 1024
@@ -63,13 +64,14 @@ class Converter:
             self.note_skipped(root)
             if len(strays) <= 3 and not _HIDES_BRACKETS.search(code):
                 self.parsed.errors = bracket_errors(brackets, strays)
+        self.parsed.errors = self.parsed.errors or mistakes(code, self.parsed, strays)
         return self.parsed
 
     def note_skipped(self, root: Raw) -> None:
         pending, line_of = [root], self.parsed.line_of
         while pending:
             raw = pending.pop()
-            if raw.is_missing:
+            if not any(child.has_error for child in raw.children) and not raw.is_error:  # a token is missing
                 self.parsed.skipped.add(line_of(raw.start_byte))
             for child in raw.children:
                 if child.has_error:

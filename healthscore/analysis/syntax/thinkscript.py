@@ -2,13 +2,13 @@
 
 import re
 
-from ..tree import Node, Parsed, assign, block, constant
+from ..tree import Node, Parsed, assign, block, call, constant
 from .parser import COMPARING, Parser, Stuck, counted_loop
-from .tokens import NUMBER, bracket_errors, merge_phrases, plain, tokenize, unmatched
+from .tokens import NUMBER, merge_phrases, plain, tokenize, unmatched
 
 _TOKENS = re.compile(
     r"\s*+(?:(?P<comment>#[^\n]*)|(?P<name>[^\W\d][\w$]*)|" + NUMBER
-    + r'|(?P<string>"(?:[^"\\]|\\.)*+"?|[“”][^“”"\n]*+[”"]?)'
+    + r'|(?P<string>"[^"”\n]*+”(?![^"\n]*+")|"(?:[^"\\]|\\.)*+"?|[“”][^“”"\n]*+[“”"]?)'
     + r"|(?P<symbol>[=!<>]=|<>|&&|\|\||[-+*/%=<>!:;,.(){}\[\]])|(?P<junk>\S)|\Z)"
 )  # fmt: skip
 _PHRASES = {
@@ -20,12 +20,7 @@ _PHRASES = {
 
 def parse(text: str) -> Parsed:
     tokens = tokenize(_TOKENS, plain(text), fold_case=True)
-    strays = unmatched(tokens)
-    parser = _ThinkScript(text, merge_phrases(tokens, _PHRASES))
-    parsed = parser.finish(list(parser.statements_until().kids))
-    if len(parsed.skipped) <= 6 * len(strays):
-        parsed.errors = bracket_errors(tokens, strays)
-    return parsed
+    return _ThinkScript(text, merge_phrases(tokens, _PHRASES)).parse(unmatched(tokens))
 
 
 class _ThinkScript(Parser):
@@ -34,6 +29,19 @@ class _ThinkScript(Parser):
     suffixes = frozenset(["between", "within", "from"])
     prefixes = frozenset(["if", "fold", "reference", "{"])
     reserved = frozenset(["def", "plot", "input", "then", "else", "and", "or", "declare"])
+    keywords = reserved | {
+        "above", "ago", "bar", "bars", "below", "between", "case", "crosses", "default", "do", "equal", "fold", "from",
+        "greater", "if", "less", "not", "profile", "rec", "reference", "script", "switch", "than", "to", "while", "with",
+        "within",
+    }  # fmt: skip
+
+    def mistake(self, before: Node, token: Node, after: Node) -> str:
+        if token.text == after.text == "/":
+            return "A thinkScript comment starts with #"
+        return super().mistake(before, token, after)
+
+    def cannot_follow_a_value(self, before: Node, token: Node, after: Node) -> bool:
+        return token.text in ("def", "plot", "input", "declare") or super().cannot_follow_a_value(before, token, after)
 
     def statement(self) -> list[Node]:
         word, at = self.token.text, self.token.at
@@ -66,8 +74,7 @@ class _ThinkScript(Parser):
             statements.append(self.assignment(self.operand()))
             if statements[0].kind not in ("assign", "call"):
                 raise Stuck
-        if self.token.kind != "end":
-            self.expect(";")
+        self.expect(";")
         return statements
 
     def body(self) -> Node:
@@ -110,7 +117,8 @@ class _ThinkScript(Parser):
     def prefix(self) -> Node:
         token = self.take()
         if token.text == "reference":
-            return self.name()
+            study = self.name()
+            return study if self.token.text in ("(", ".") else call(study.text, study.at, [])
         if token.text == "{":
             return self.enumeration(token.at)
         if token.text == "fold":
@@ -139,9 +147,11 @@ class _ThinkScript(Parser):
         while not self.accept("}"):
             if self.token.text == ";":
                 raise Stuck
-            if self.take().text == "default":
-                label = self.take()
-                chosen = constant(at, label.text or str(label.value).lower())
+            is_default, token = self.accept("default"), self.take()
+            label = token.text or str(token.value).lower()
+            self.parsed.directives.setdefault("label", []).append((token.at, label))
+            if is_default:
+                chosen = constant(at, label)
         return chosen
 
     def fold(self, at: int) -> Node:

@@ -32,7 +32,7 @@ def tokenize(pattern: re.Pattern[str], text: str, *, fold_case: bool = False) ->
             tokens.append(Node("constant", "", at, (), float(word)))
         elif kind != "string":
             tokens.append(Node(kind, word, at))
-        elif len(word) > 1 and word[-1] in "\"'”":
+        elif len(word) > 1 and word[-1] in "\"'“”":
             tokens.append(Node("constant", "", at, (), word[1:-1]))
         else:
             tokens.append(Node("junk", '"', at))

@@ -1,0 +1,39 @@
+"""Where a parser is stuck, the two tokens around that spot can show that no compiler would go on either."""
+
+from collections.abc import Sequence
+
+from ..tree import Node
+
+_BINARY = frozenset(
+    ["and", "or", "&&", "||", "==", "!=", "<>", "<", ">", "<=", ">=", "*", "/", "%", "=", ":=", "+=", "-=", "?"]
+)
+_ENDINGS = frozenset([")", "]", ",", ";", "\n", "then"])
+_SIGNS_OF_CODE = frozenset(["=", ":=", "==", "(", "[", ";", "<", ">", "<=", ">=", "if", "else"])
+_PAGE_MARKS = frozenset(["==", "=", "*", "-", ">", "<", "|"])
+CUT_SHORT = "The code ends before its last statement or block is closed"
+NO_OPERAND = "A value is missing here"
+NO_TYPE = "This parameter has no type"
+NO_SEMICOLON = "A semicolon is missing here"
+
+
+def error(at: int, cause: str) -> tuple[int, str]:
+    return at, f"{cause}, so the code will not compile."
+
+
+def lacks_an_operand(before: Node, after: Node) -> bool:
+    if before.text in ("(", ","):
+        return after.text in _BINARY or after.text == ","
+    is_open = before.text in _BINARY or before.text in ("+", "-")
+    return is_open and (after.text in _BINARY or after.text in _ENDINGS)
+
+
+def ends_a_value(token: Node, keywords: frozenset[str]) -> bool:
+    return token.kind == "constant" or token.text in (")", "]") or (token.kind == "name" and token.text not in keywords)
+
+
+def is_page_text(line: Sequence[Node], stuck: Node, keywords: frozenset[str]) -> bool:
+    """A sentence, a heading or a ruled line may come from the page that the code was copied from."""
+    marks = "".join("w" if token.kind == "name" and token.text not in keywords else " " for token in line)
+    read = sum(token.at <= stuck.at for token in line)
+    has_words = any(token.kind == "name" for token in line) and line[0].text not in _PAGE_MARKS
+    return "www" in marks[: read + 1] or not has_words or not any(token.text in _SIGNS_OF_CODE for token in line)

@@ -1,0 +1,128 @@
+"""Code that cannot compile never gets the seal, and is charged only where its language's own rules are certain."""
+
+import pytest
+
+from .support import report, rules
+
+PINE = """//@version=5
+strategy("S", slippage = 1)
+level = ta.sma(close, 20)
+go = close > level and volume > 0
+if go
+    strategy.entry("L", strategy.long)
+else
+    strategy.exit("X", loss = 9)
+plot(level)
+"""
+MQL = """#property version "1.00"
+#include <Trade/Trade.mqh>
+input int length = 5;
+CTrade trade;
+double Level(const int shift, const double &values[]) { return values[shift]; }
+void OnTick()
+{
+    double level = iHigh(_Symbol, 0, length);
+    double last = iClose(_Symbol, 0, 1);
+    if (last > level && level > 0)
+    {
+        if (!trade.Buy(0.1, _Symbol, 0, level / 2)) Print("Refused");
+    }
+}
+"""
+CSHARP = """using cAlgo.API;
+namespace cAlgo
+{
+    public class Example : Robot
+    {
+        public enum Side { Up, Down } ;
+        protected override void OnBar()
+        {
+            var level = Bars.HighPrices.Last(2);
+            var last = Bars.ClosePrices.Last(1);
+            if (last > level)
+            {
+                ExecuteMarketOrder(TradeType.Buy, SymbolName, 1000, "x", 20, 40);
+            }
+        }
+    }
+}
+"""
+EASY = """Inputs: Length(20);
+Vars: Level(0);
+Level = @Average(Close, Length); { a comment { in a comment } }
+If Close > Level then begin
+    Buy next bar at market;
+end;
+SetStopLoss(500);
+"""
+THINK = """input length = 20;
+input side = {default up, down};
+def level = Average(close, length);
+def go = close > level and side == side.up;
+AddOrder(OrderType.BUY_TO_OPEN, go, name = “In“);
+"""
+CERTAIN = {
+    PINE: [
+        ("volume > 0", "> 0"), ("close, 20", "close 20"), ("close, 20", "close, , 20"), (" and ", " && "),
+        ("if go", "if go then"), ("else", "    else"), ("plot(level)\n", "top = level +"), ("> level", "> levle"),
+        ("level = ", "level - "), ("ta.sma", "sma"), ("version=5", "version=4"), ("plot(level)", "level = 2"),
+        ("plot(level)", "    plot(level)"), ("plot(level)", 'strategy("Again")'), ('strategy("S", slippage = 1', 'indicator("S"'),
+    ],
+    MQL: [
+        ("const int shift", "const shift"), ("const double &", "const &"), ("input int", "input"), ("double last", "last"),
+        ("length);", "length)"), ("> level &&", "> &&"), ("level / 2", "level / "), ("if (last", "iff (last"),
+        ("last > level", "last > levle"), ("last > level", "Ask > level"), ("void OnTick()", "void OnTick() {}\nvoid OnTick()"),
+        (MQL[MQL.index("_Symbol, 0, level") :], ""),
+    ],
+    CSHARP: [
+        ("Last(2);", "Last(2)"), ("last > level", "last == "), ("last > level", "last > levle"), ("if (", "iff ("),
+        ("var last", "last"), ("Buy, SymbolName", "Buy SymbolName"), ("20, 40", "20 40"),
+    ],
+    EASY: [
+        ("Length(20);", "Length(20), Length(9);"), ("Vars: Level(0);", ""), ("Length);", "Length)"), ("> Level", ">"),
+        (" then", ""), (" begin", ""), ("end;", ""), ("If", "Iff"), ("500);", "500)"),
+    ],
+    THINK: [
+        ("def level", "deff level"), ("def level", "level"), ("20;", "20"), ("> level", ">"), ("(close,", "(clsoe,"),
+        ("def go", "def level = 1;\ndef go"), ("20;", "20; // bars"), ("“);", "“)"),
+    ],
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("code", CERTAIN, ids=range(len(CERTAIN)))
+def test_the_undamaged_code_is_verified(code):
+    assert (rules(code), report(code).verified) == (set(), True)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [pytest.param(code.replace(old, new, 1), id=new) for code, changes in CERTAIN.items() for old, new in changes],
+)
+def test_a_certain_mistake_is_a_syntax_error(code):
+    assert "syntax-error" in {finding.rule for finding in report(code).findings}
+
+
+@pytest.mark.parametrize("code", CERTAIN, ids=range(len(CERTAIN)))
+@pytest.mark.parametrize("line", ["Now we add the entry (and its stop).", "=== Entry (long) ===", "x ` y;"])
+def test_page_text_or_unknown_syntax_within_code_gets_no_score_and_no_charge(code, line):
+    lines = code.split("\n")
+    middle = next(number for number, text in enumerate(lines) if text.lower().split()[0] in ("if", "def"))
+    result = report("\n".join([*lines[:middle], line, *lines[middle:]]))
+    assert (result.score, result.findings) == (None, [])
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        MQL.replace("last > level", "last > shared").replace("<Trade/Trade.mqh>", '"Shared.mqh"'),
+        CSHARP.replace("last > level", "last > shared").replace("public class", "public partial class"),
+        EASY.replace("> Level", "> MyFunction"),
+        PINE.replace("plot(level)", "import someone/lists/2 as lists\nlists.push(level, 1, 2)"),
+        PINE.replace("plot(level)", "type Zone\n    bool used = false\nzone = Zone.new()"),
+        THINK.replace("Average(close, length)", "reference VWAP"),
+        f"First:\n```\ndef top = high;\n```\nThen:\n```\n{THINK.replace('> level', '> top')}```\n",
+    ],
+    ids=range(7),
+)
+def test_a_name_that_may_be_declared_elsewhere_is_no_error(code):
+    assert rules(code) == set()
