@@ -123,7 +123,8 @@ def _unread(platform: str, parsed: Parsed, source: Source, listing: str) -> Repo
     skipped = sorted(parsed.skipped)
     reason = (
         f"{len(skipped):,} of {max(parsed.code_lines, len(skipped)):,} code lines could not be read as "
-        f"{PLATFORMS[platform]}, starting at line {skipped[0]}. That may be a limit of our parser, so there is no score."
+        f"{PLATFORMS[platform]}, starting at line {skipped[0]}. "
+        "That may be a limit of our parser, so there is no score."
     )
     return Report(source.sha256, platform, skipped_lines=skipped, reason=reason, listing=listing)
 

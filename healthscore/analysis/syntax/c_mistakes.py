@@ -1,4 +1,4 @@
-"""Certain mistakes in MQL and C#. tree-sitter says which lines it cannot read, and their tokens say whose fault it is."""
+"""Certain mistakes in MQL and C#. tree-sitter lists the unread lines, and their tokens say whose fault it is."""
 
 import re
 from collections.abc import Iterator

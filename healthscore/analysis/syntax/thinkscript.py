@@ -31,8 +31,8 @@ class _ThinkScript(Parser):
     reserved = frozenset(["def", "plot", "input", "then", "else", "and", "or", "declare"])
     keywords = reserved | {
         "above", "ago", "bar", "bars", "below", "between", "case", "crosses", "default", "do", "equal", "fold", "from",
-        "greater", "if", "less", "not", "profile", "rec", "reference", "script", "switch", "than", "to", "while", "with",
-        "within",
+        "greater", "if", "less", "not", "profile", "rec", "reference", "script", "switch", "than", "to", "while",
+        "with", "within",
     }  # fmt: skip
 
     def mistake(self, before: Node, token: Node, after: Node) -> str:
