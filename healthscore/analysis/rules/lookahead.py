@@ -32,7 +32,7 @@ _TWO_SIDED = (
     "argrelextrema", "argrelmax", "argrelmin", "find_peaks", "savgol_filter", "filtfilt", "gaussian_filter1d",
     "hpfilter", "sosfiltfilt", "find_peaks_cwt", "gaussian_filter", "uniform_filter1d", "maximum_filter1d",
     "minimum_filter1d", "median_filter", "medfilt", "seasonal_decompose", "STL", "lowess", "detrend", "hilbert", "fft",
-    "rfft", "wavedec", "peak_valley_pivots", "swing_highs_lows", "convolve", "gradient",
+    "rfft", "wavedec", "peak_valley_pivots", "swing_highs_lows", "convolve", "gradient", "smooth",
 )  # fmt: skip
 
 
@@ -139,6 +139,8 @@ def two_sided_windows(python: Python) -> Iterator[Hit]:
         series = call.argument({"filtfilt": 2, "sosfiltfilt": 1}.get(name, 0), "x", "data")
         order = python.number(call.argument(None, "order")) if name.startswith("argrel") else None
         order = 1 if name == "gradient" else order
+        if name == "smooth" and not (call.receiver and "Kalman" in python.resolve(call.receiver).text):
+            continue
         if name == "convolve" and python.constant(call.argument(2, "mode")) != "same":
             continue
         if call.argument(None, "origin") or python.constant(call.argument(None, "two_sided")) is False:
@@ -256,7 +258,15 @@ def last_row(python: Python) -> Iterator[Hit]:
 
 @RULE.on(Python, fix="Use rolling(n) in place of tail(n), so that each row has its own window.")
 def last_rows(python: Python) -> Iterator[Hit]:
-    for call in python.calls("tail") if python.framework == "freqtrade" else ():
-        is_summed_up = call.parent.text in ("min", "max", "mean", "median", "std")
-        if is_summed_up and call in python.per_bar and python.is_whole(call.receiver) and _is_early(python, call, None):
-            yield hit(call, "In a backtest these are the last candles of the test period, applied to all earlier rows.")
+    if python.framework != "freqtrade":
+        return
+    ends = [(call, call.receiver) for call in python.calls("tail")]
+    for node in python.nodes["index"]:
+        rows = node.kids[1]
+        if rows.kind == "slice" and (python.number(rows.kids[0]) or 0) < 0 and rows.kids[1].kind == "other":
+            ends.append((node, python.frame_of(node)))
+    for end, series in ends:
+        rows = end.parent if python.column(end.parent) else end
+        is_summed_up = rows.parent.text in ("min", "max", "mean", "median", "std")
+        if is_summed_up and rows in python.per_bar and python.is_whole(series) and _is_early(python, rows, None):
+            yield hit(end, "In a backtest these are the last candles of the test period, applied to all earlier rows.")

@@ -180,7 +180,7 @@ def loop_entries(python: Python) -> Iterator[Hit]:
 
 @RULE.on(Python, fix="Take the prices from the next row's open, as in frame['Open'].shift(-1)[signal].")
 def prices_of_the_signals_rows(python: Python) -> Iterator[Hit]:
-    for node in Timing(python).at_chosen_rows():
+    for node in (*Timing(python).at_chosen_rows(), *Timing(python).noted_on_the_signals_rows()):
         yield hit(node, "These entry prices are taken from the very rows whose close produced the signal.")
 
 

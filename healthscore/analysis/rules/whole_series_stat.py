@@ -32,7 +32,8 @@ _RESCALING = (
 )
 _ROW_OF_THE_EXTREME = ("idxmin", "idxmax", "argmin", "argmax")
 _REGRESSIONS = ("OLS", "polyfit", "linregress", "lstsq")
-_APPLYING = ("predict", "predict_proba", "decision_function", "coef_")
+_APPLYING = ("predict", "predict_proba", "decision_function", "coef_", "labels_", "cluster_centers_")
+_OF_THE_FITTED_ROWS = ("fittedvalues", "resid", "conditional_volatility", "smoothed_marginal_probabilities")
 
 
 @RULE.on(Mql, fix="Work the figure out inside the loop, over a window that ends at the loop's own bar.")
@@ -154,6 +155,19 @@ def model_of_all_rows(python: Python) -> Iterator[Hit]:
             figures.append((call, rows))
     for call in _of_the_traded_data(python, figures):
         yield hit(call, message)
+
+
+@RULE.on(Python, fix="Refit on the rows so far, and forecast the next one.")
+def fitted_values(python: Python) -> Iterator[Hit]:
+    """A statsmodels or arch model is given its data when it is made."""
+    for node in python.mentions(*_OF_THE_FITTED_ROWS, "predict"):
+        if node.kind != "member" or (node.text == "predict" and len(node.parent.kids) > 1):
+            continue
+        fit = python.resolve(node.kids[0])
+        model = python.resolve(fit.receiver) if fit.text == "fit" and fit.receiver else None
+        is_used = node in python.per_bar or node.parent in python.per_bar
+        if is_used and model and model.kind == "call" and python.is_whole(model.argument(0, "endog", "y")):
+            yield hit(node, "These values come from a model that was fitted on every row, and they reach a signal.")
 
 
 def _is_shuffled(python: Python, rows: Node) -> bool:

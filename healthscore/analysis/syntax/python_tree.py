@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from ..limits import MAX_DEPTH, TooDeep
 from ..tree import Node, Parsed, assign, block
 
+_PROGRESS_BARS = ("tqdm", "tqdm_notebook", "progressbar", "stqdm")  # each yields what it is given
 _OPERATORS: dict[type[ast.AST], str] = {
     ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%", ast.BitAnd: "&",
     ast.BitOr: "|", ast.And: "and", ast.Or: "or", ast.Not: "not", ast.USub: "-", ast.UAdd: "+", ast.Lt: "<",
@@ -109,8 +110,11 @@ class Converter:
             kids.append(Node("keyword", given.arg or "**", value.at, [value]))
         if kids[0].text == "get" and kids[0].kids and len(kids) in (2, 3) and isinstance(kids[1].value, str):
             return Node("index", "", at, [kids[0].kids[0], kids[1]])  # `row.get("close")` reads `row["close"]`
+        if kids[0].text in _PROGRESS_BARS and len(kids) > 1 and kids[1].kind != "keyword":
+            return kids[1]
         if kids[0].text == "I" and len(kids) > 1 and kids[1].kind in ("name", "member"):
-            del kids[0]  # backtesting.py's `self.I(function, *arguments)` calls the function
+            # backtesting.py's `self.I(function, *arguments)` calls the function. A keyword records that it did.
+            kids = [*kids[1:], Node("keyword", "I", at, [Node("constant", "", at, (), True)])]
         elif kids[0].text == "pipe" and kids[0].kids and len(kids) > 1 and kids[1].kind == "name":
             kids[:2] = [kids[1], kids[0].kids[0]]
         return Node("call", kids[0].text, at, kids)

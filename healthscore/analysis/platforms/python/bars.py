@@ -19,6 +19,7 @@ _CONVERSIONS = frozenset(
 )  # fmt: skip
 _NOT_THE_CLOSE = re.compile(r"\b(?:open|high|low|volume)")
 _OF_THE_CLOSE = re.compile(r"(?:rsi|[sew]?ma|macd|bb[a-z]?|stoch[a-z]*|supertrend|cci|roc)\b(?!.*(?:prev|lag|shift))")
+_OF_PANDAS_TA = re.compile(r"[A-Z]+(?:_\d+)+")
 _MAX_CONDITIONS = 30
 COSTS = re.compile(r"slip|spread|cost|fee|comm", re.IGNORECASE)
 
@@ -51,11 +52,14 @@ class Bars(Frames):
 
     def _is_an_indicator(self, node: Node) -> bool:
         """Matches `talib.RSI(frame)`, and `frame["RSI_14"]` where a library or another file added that column."""
-        if node.kind not in ("index", "call") or not _OF_THE_CLOSE.match(words(self.column(node) or node.text)):
+        is_added = node.kind == "member" and node.kids[0].path != "self" and _OF_PANDAS_TA.fullmatch(node.text)
+        if node.kind not in ("index", "call") and not is_added:
             return False
-        if node.kind == "index":
+        if not _OF_THE_CLOSE.match(words(self.column(node) or node.text)):
+            return False
+        if node.kind != "call":
             is_moved = any(step.text in SHIFTS for step in self.lineage(self.frame_of(node)))
-            return not is_moved and not self._traced.found(node) and self.column(node) is not None
+            return not is_moved and not self._traced.found(node) and bool(is_added or self.column(node))
         frame = node.argument(0)
         return (
             self.is_module(node.receiver) and frame is not None and frame.kind == "name" and self._is_as_loaded(frame)
@@ -174,7 +178,9 @@ class Bars(Frames):
                 return label.lower()
             if found := _FIELD.search(words(label)):
                 name = found[1]
-            elif read.kind != "name" and self.is_price(read) and "vol" not in label.lower():
+            elif (read.kind != "name" or self.key(read) in self.price_keys) and self.is_price(read):
+                if "vol" in label.lower():
+                    return None
                 name = "close"
             elif read.kind != "name" and label and label not in ROW_ACCESS and not self.definitions(read):
                 return None
@@ -208,6 +214,8 @@ class Bars(Frames):
     def without_costs(self, price: Node) -> Node:
         """`close` for `close * (1 + slippage)`."""
         value = self.resolve(price)
+        if value.kind == "call" and value.text in ("float", "round"):
+            value = self.resolve(self.subject(value) or value)
         if value.kind == "op" and value.text in ("*", "+", "-") and len(value.kids) == 2:
             first, second = value.kids
             is_small = value.text == "*" and abs((self.number(second) or 0) - 1) <= 0.003

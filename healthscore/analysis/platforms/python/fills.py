@@ -14,7 +14,7 @@ from .returns import Returns
 MONEY = re.compile(
     r"\b(?:cash|capital|balance|money|funds?|budget|usdt?|amount|shares|units|qty|quantity|coins|lots|size|cost)\b"
 )
-_ENTRY = re.compile(r"(?:entry|buy) (?:price|px)$|^entry$")
+ENTRY = re.compile(r"(?:entry|buy) (?:price|px)$|^entry$")
 _EXIT = re.compile(r"\b(?:exit|sell|sold|cover|sp)")
 _LEVEL = re.compile(
     r"stop|\b[st][lp]\b|target|level|limit|trigger|trail|peak|trough|best|high|low|max|min|prev|ref|signal|setup"
@@ -58,7 +58,7 @@ class Fills(Returns):
         for node in self.nodes["assign"] if self.framework == "pandas" else ():
             if node.guard.kind == "guard" and any(self.loops(node)):
                 name, value = words(self.name_of(node.kids[0])), node.kids[1]
-                is_set = _ENTRY.search(name) and self.constant(value) is None and value.text not in ("None", "nan")
+                is_set = ENTRY.search(name) and self.constant(value) is None and value.text not in ("None", "nan")
                 if is_set or (node.text in ("+=", "-=") and name in ("cash", "money")):
                     found.append(node)
         return [node.guard for node in found]
@@ -75,7 +75,7 @@ class Fills(Returns):
 
     def _in_a_record(self, field: Node) -> Iterator[Fill]:
         """The price in `Trade(entry_price=close)`, `{"side": "buy", "price": close}` or `held = {"price": close}`."""
-        record, is_named = field.parent, bool(_ENTRY.search(words(field.text)))
+        record, is_named = field.parent, bool(ENTRY.search(words(field.text)))
         if not is_named and not (field.text.lower() == "price" and (says_buy(record) or record.parent.text == "=")):
             return
         fill = self._fill(field, field.kids[0], opens=True)
@@ -86,7 +86,7 @@ class Fills(Returns):
     def _noted(self, node: Node) -> Iterator[Fill]:
         """A bar's price that is kept, and that a profit is later measured from."""
         name, value = words(self.name_of(node.kids[0])), node.kids[1]
-        is_named = bool(_ENTRY.search(name))
+        is_named = bool(ENTRY.search(name))
         if node.text not in ("=", "append") or (_LEVEL.search(name) and not is_named):
             return
         if value.kind == "list" and says_buy(value):  # trades.append((day, "buy", close))
@@ -94,7 +94,7 @@ class Fills(Returns):
             yield from (fill for fill in fills if fill and self._leaves_flat(node, fill.bar.loop))
         elif (fill := self._fill(node, value, opens=True)) is None:
             return
-        elif node not in self._in_profits:
+        elif node not in self.in_profits:
             if is_named and node.text == "=" and not self._serves_a_signal(node):
                 yield fill
         elif is_named:
@@ -119,6 +119,7 @@ class Fills(Returns):
             return
         value, name = self.resolve(node.kids[1]), words(self.name_of(node.kids[0]))
         is_spent = node.text == "-=" or (value.text == "-" and self.key(value.kids[0]) == self.key(node.kids[0]))
+        yield from (fill for leg in self.legs_paid(node)[:1] if (fill := self._fill(node, leg, opens=True)))
         if is_spent and MONEY.search(name):  # one unit
             units = value.kids[:2] if value.text in ("+", "-") else [node.kids[1]]
             yield from (fill for unit in units if (fill := self._fill(node, unit, opens=True)))
@@ -131,7 +132,7 @@ class Fills(Returns):
                     continue
                 if is_division:
                     is_return = any(self.bar_of(kid) and self.field_of(kid) for kid in amounts[0].walk())
-                    is_spendable = any(self.is_state(kid, fill.bar.loop) for kid in amounts[0].walk())
+                    is_spendable = any(self._is_kept_up(kid, fill.bar.loop) for kid in amounts[0].walk())
                     is_trade = self._is_money(amounts[0]) and not is_return and node not in self._only_tested
                     is_trade &= is_spendable or self._is_carried(node, fill.bar.loop)
                 else:
@@ -146,6 +147,11 @@ class Fills(Returns):
 
     def _is_money(self, amount: Node) -> bool:
         return any(MONEY.search(words(self.column(part) or part.text)) for part in amount.walk())
+
+    def _is_kept_up(self, amount: Node, loop: Node) -> bool:
+        """Whether the loop carries an amount from bar to bar, in a variable or in a column."""
+        is_a_column = self.column(amount) is not None and self.own_lag(amount) == 1
+        return self.is_state(amount, loop) or (is_a_column and any(map(loop.holds, self.definitions(amount))))
 
     def _is_carried(self, node: Node, loop: Node) -> bool:
         return node.text != "=" or bool(self._flag_set_with(node, loop)) or self.is_state(node.kids[0], loop)
@@ -205,5 +211,5 @@ class Fills(Returns):
         ]
 
     @cached_property
-    def _in_profits(self) -> Lags:
+    def in_profits(self) -> Lags:
         return self.values_behind(self.profits)

@@ -17,7 +17,8 @@ class Lookups(Resampling):
         if not python.nodes["loop"] or python.framework != "pandas" or python.moves_timestamps:
             return
         age = Distance(python, python.is_price, conditions=False)
-        for read, lag in python.decisions.items():
+        signals = [output for output in python.outputs if output in python.decisions]  # a bar's delay is no cure
+        for read, lag in python.reach(signals, dict(python.decisions)).items():
             is_a_read = read.kind in ("index", "member") or read.text in ("get", "asof")
             if lag == 0 and is_a_read and (found := self._lookup_behind(read)) and age(read) == 0:
                 table, bars = found
@@ -53,6 +54,8 @@ class Lookups(Resampling):
             if position.kids[0].kind == "op" or python.definitions(position.kids[0]):  # such as the bars' ends
                 return None
             position, is_up_to, excludes_its_start = position.kids[1], position.text != "==", position.text == "<"
+        if day := self._spelled_day(position):
+            return None if excludes_its_start else self._frame_of_a_time(day)
         is_period = False
         for _ in range(8):
             if position.kind == "call" and position.text in _TO_THE_PERIOD + _SAME_TIME:
@@ -67,6 +70,12 @@ class Lookups(Resampling):
             position = following
         selects_its_own = not excludes_its_start if is_period else is_up_to
         return self._frame_of_a_time(position) if selects_its_own else None
+
+    def _spelled_day(self, position: Node) -> Node | None:
+        """`time`, for a date that is put together from `time.year`, `time.month` and `time.day`."""
+        parts = {part.text: part for part in position.walk() if part.kind == "member"}
+        is_moved = any(part.kind == "op" and part.text == "-" for part in position.walk())
+        return parts["day"].kids[0] if {"year", "month", "day"} <= parts.keys() and not is_moved else None
 
     def _frame_of_a_time(self, time: Node) -> Node | None:
         """The frame that a loop takes its current bar's time from."""
@@ -88,5 +97,21 @@ class Lookups(Resampling):
     def _is_longer(self, table: Node, bars: Node) -> bool:
         if steps := [step for step in self.python.lineage(table) if step in self.labelled_left]:
             return self.python.is_whole(steps[0].receiver) and not self._is_coarse(bars)  # not an opening range
+        if self._is_collected_by_day(table):
+            return any(self.python.mentions("hour"))  # then the loop's bars are shorter
         long, short = self._minutes(table), self._minutes(bars)
         return long is not None and short is not None and long > short and not self._stamps_bars_at_their_end()
+
+    def _is_collected_by_day(self, table: Node) -> bool:
+        """Whether a table is made of lists to which a loop adds the highest or lowest of some rows."""
+        python = self.python
+        made = [step for step in python.lineage(table) if step.text == "DataFrame"]
+        lists = {given.path for step in made for given in step.positional[:1]} - {""}
+        return any(
+            step.text == "append"
+            and step.kids[1].text in ("max", "min")
+            and step.kids[0].kind == "index"
+            and step.kids[0].kids[0].path in lists
+            and step.scope is made[0].scope
+            for step in (python.nodes["assign"] if lists else ())
+        )

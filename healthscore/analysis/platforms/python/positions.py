@@ -73,7 +73,7 @@ class Positions(Fills):
             for test in tests
             if self.number(test.kids[-1]) == (test.text == "==")
             and self.row_of(test.kids[0]) is not None
-            and self._names(test.kids[0], POSITION)
+            and self.is_named(test.kids[0], POSITION)
         ]
 
     def _earned_under_a_condition(self) -> Iterator[Product]:
@@ -98,7 +98,7 @@ class Positions(Fills):
         return [
             test
             for test in tests
-            if self.closing.found(test) and not self._is_of_the_return(test) and not self._names(test, _STOP)
+            if self.closing.found(test) and not self._is_of_the_return(test) and not self.is_named(test, _STOP)
         ]
 
     def _is_of_the_return(self, test: Node) -> bool:
@@ -107,12 +107,12 @@ class Positions(Fills):
             self.return_lag(self.subject(kid) or kid if kid.text == "abs" else kid) is not None for kid in test.kids
         )
 
-    def _names(self, value: Node, pattern: re.Pattern[str]) -> bool:
+    def is_named(self, value: Node, pattern: re.Pattern[str]) -> bool:
         return any(pattern.search(words(self.column(part) or part.text)) for part in value.walk())
 
     def _is_position(self, factor: Node, earned: Node, product: Node) -> bool:
         """By its name, or else by its values and by what becomes of the product."""
-        if self._names(factor, POSITION) or self._names(self.series_of_item(factor), POSITION):
+        if self.is_named(factor, POSITION) or self.is_named(self.series_of_item(factor), POSITION):
             return True
         statement = next((outer for outer in (product, *product.ancestors()) if outer.kind == "assign"), None)
         name = words(self.name_of(statement.kids[0])) if statement else ""
@@ -129,7 +129,8 @@ class Positions(Fills):
             return False
         is_product = product.text in ("*", "mul", "multiply")
         is_result = _ACCOUNT.search(name) or (is_product and _RESULT.search(name))
-        return bool(is_result or (product in self._summed and self.closing.found(factor))) and self.is_discrete(factor)
+        is_a_side = self.is_discrete(factor) or (is_product and test.text == "predict")
+        return bool(is_result or (product in self._summed and self.closing.found(factor))) and is_a_side
 
     @cached_property
     def _summed(self) -> Lags:

@@ -5,7 +5,7 @@ import re
 from ...flow.program import NEVER, words
 from ...tree import Node
 from .bars import COSTS, Bars
-from .series import SHIFTS
+from .series import SHIFTS, spelling
 
 POSITION = re.compile(r"\b(?:signals?|sig|positions?|pos|holdings?|weights?|exposure|allocations?)\b")
 _KEEPS_RETURNS = (
@@ -128,12 +128,14 @@ class Returns(Bars):
             while side.text == "log" and side.kind == "call" and len(side.kids) > 1:
                 side = side.kids[1]
             bare, ago = self._series_and_lag(side)
-            ends.append(((self.column(bare) or bare.text * bool(bare.path)).lower(), ago, bare))
+            ends.append(((self.column(bare) or spelling(bare) or bare.text * bool(bare.path)).lower(), ago, bare))
         (name, end, bare), (other, start, _) = ends
         if end is None or start is None or not name:
             return None
         if name == other == "open":
             return lag + end + 1 if start > end else None
+        if name == "open" and other == "close" and start > end:  # overnight
+            return lag + end
         if not self.age.found(bare):
             return None
         return lag + end if (name == other and start > end) or (other == "open" and start == end) else None

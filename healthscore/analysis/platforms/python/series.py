@@ -21,10 +21,24 @@ _LENGTH = re.compile(r"^[nk]$|window|period|length|horizon|look|bars|days|ahead|
 LOADERS = re.compile(
     r"read_|download|load|fetch|get_\w*(?:data|bars|klines)|copy_rates|DataReader|history|DataFrame$|Series$"
 )
+_CASH = re.compile(r"\b(?:cash|money|capital|balance)\b")
 _TIDYING = ("dropna", "ffill", "fillna", "copy", "set_index", "sort_index", "pivot", "pivot_table")
 _LINES = frozenset(["open", "high", "low", "close", "volume"])
 NULL_TESTS = frozenset(["isna", "isnull", "notna", "notnull", "isnan"])
 NO_DATA = NULL_TESTS | {"len", "range", "isinstance", "print", "zeros_like", "ones_like", "empty_like", "full_like"}
+
+
+def spelling(column: Node) -> str:
+    """The same text for each read of a column that is chosen by a variable or by its position."""
+    if column.kind != "index" or not column.kids[0].path:
+        return ""
+    label = column.kids[-1]
+    if len(column.kids) == 3:
+        is_of_all_rows = column.kids[1].kind == "slice" and all(kid.kind == "other" for kid in column.kids[1].kids)
+        return f"{column.kids[0].path} {label.value}" if is_of_all_rows and label.kind == "constant" else ""
+    return (
+        f"{column.kids[0].path} {label.path}" if label.kind == "name" and column.kids[0].text not in ROW_ACCESS else ""
+    )
 
 
 class Series(Rows):
@@ -62,12 +76,24 @@ class Series(Rows):
             return labels[0] not in self.columns and bool(_PRICE.search(words(labels[0])))  # data[("Close", ticker)]
         if self.selects_a_symbol(node) and not self.definitions(node) and self._is_as_loaded(node.kids[0]):
             return True
+        if label is None and node.kind == "index" and spelling(node) in self._unnamed_prices:
+            return True
         if label is None or _EARLIER.search(words(label)):
             return False
         if not (self.key(node) in self.price_keys or _PRICE.search(words(label))):
             return False
         # A price that the file computes is followed instead, unless it only comes from loading data.
         return all(self._is_loaded(found, node) for found in self.definitions(node))
+
+    @cached_property
+    def _unnamed_prices(self) -> set[str]:
+        """Columns such as `frame[name]` and `frame.iloc[:, 0]`, which the file takes returns of and never sets."""
+        found = [call.receiver for call in self.calls("pct_change")]
+        for node in self.nodes["op"]:
+            before = node.kids[1].receiver if node.text == "/" and node.kids[1].text == "shift" else None
+            found += [before] if before and spelling(before) == spelling(node.kids[0]) else []
+        written = {spelling(node.kids[0]) for node in self.nodes["assign"]}
+        return {spelling(node) for node in found if node and not self.possible_labels(node)[1:]} - written - {""}
 
     def _is_as_loaded(self, frame: Node) -> bool:
         """Whether a frame comes from a loader with nothing computed on the way, so that it holds prices."""
@@ -98,9 +124,22 @@ class Series(Rows):
             if self.column(now) and before.receiver and self.key(before.receiver) == self.key(now)
         ]
         found += [call.argument(0, "close") for call in self.calls("from_signals")]
+        legs = [self.frame_of(leg) for node in self.nodes["assign"] for leg in self.legs_paid(node)]
+        found += [*legs, *map(self.resolve, legs)]
         return {self.key(node) for node in found if node and "open" not in (self.column(node) or node.text).lower()} - {
             None
         }
+
+    def legs_paid(self, statement: Node) -> list[Node]:
+        """The two prices in `money += first[i] - second[i] * ratio[i]`, which trades one against the other."""
+        target, value = statement.kids
+        if statement.text not in ("+=", "-=") or not _CASH.search(words(target.text)):
+            return []
+        if value.text != "-" or len(value.kids) < 2 or value.kids[1].text != "*":
+            return []
+        reads = [value.kids[0], *value.kids[1].kids[:2]]
+        is_hedged = any(self.resolve(self.frame_of(read)).text == "/" for read in reads[1:] if read.kids)
+        return reads[:2] if is_hedged and all(self.row_of(read) is not None for read in reads) else []
 
     def is_calendar(self, series: Node) -> bool:
         """Tomorrow's date is known today."""

@@ -6,7 +6,8 @@ from itertools import islice, takewhile
 
 from ...flow.program import NEVER, words
 from ...tree import Node
-from .fills import MONEY, Fill
+from .fills import ENTRY, MONEY, Fill
+from .returns import POSITION
 from .signals import Python
 
 _KEEPS_ROWS = (
@@ -21,6 +22,7 @@ _KEEPS_ROWS = (
     "array",
     "reset_index",
 )
+_DECIDES = re.compile(r"signal|strat|decide|decision")
 _NEVER_NEGATIVE = re.compile(r"atr|risk|vol|std|dist|range")
 
 
@@ -49,8 +51,35 @@ class Timing:
             if fill.field == "close" and fill.bar.loop not in waiting:
                 # A test that failed counts where it skips the bar with `continue`.
                 tests = [test for test, is_met in self._tests(fill) if is_met or self._skips(test, fill)]
-                if self._last_close_needed(fill.bar.loop, tests) == fill.bar.row:
+                tests += self._signals_in_the_size(fill)
+                needed = max(self._last_close_needed(fill.bar.loop, tests), self._last_row_shown(tests, fill))
+                if needed == fill.bar.row:
                     yield fill
+
+    def _signals_in_the_size(self, fill: Fill) -> list[Node]:
+        """Matches `signal[i]` in `cash -= (signal[i] - held) * price`."""
+        python, loop = self.python, fill.bar.loop
+        if fill.statement.text != "-=":
+            return []
+        reached = python.reach(
+            [fill.statement.kids[1]], stop=lambda node: node.kind == "guard" or self._ends_the_search(node, loop)
+        )
+        reads = [node for node, lag in reached.items() if lag == 0 and node.kids and self._is_a_read(node, loop)]
+        return [read for read in reads if python.is_named(read, POSITION)]
+
+    def _last_row_shown(self, tests: list[Node], fill: Fill) -> float:
+        """The last row of the history that a strategy from elsewhere is shown, as in `decide(frame.iloc[: i + 1])`."""
+        python, loop = self.python, fill.bar.loop
+        reached = python.reach(tests, stop=lambda node: self._ends_the_search(node, loop))
+        calls = [node for node, lag in reached.items() if lag == 0 and node.kind == "call"]
+        rows = [-NEVER]
+        for given in (given for call in calls if _DECIDES.search(call.path.lower()) for given in call.positional):
+            history = python.resolve(given)
+            history = (history.receiver or history) if history.text == "copy" else history
+            if given.parent not in python.callee and history.kind == "index" and history.kids[1].kind == "slice":
+                bar = python.bar_of(history)
+                rows += [bar.row] if bar and bar.loop is loop else []
+        return max(rows)
 
     def on_an_unknown_signal(self) -> Iterator[Fill]:
         """Entries at a close under a condition that cannot be traced to any price."""
@@ -60,7 +89,7 @@ class Timing:
                 fill.opens
                 and fill.field == "close"
                 and tests
-                and self._last_close_needed(fill.bar.loop, tests) == -NEVER
+                and max(self._last_close_needed(fill.bar.loop, tests), self._last_row_shown(tests, fill)) == -NEVER
             ):
                 yield fill
 
@@ -123,12 +152,30 @@ class Timing:
     def at_chosen_rows(self) -> Iterator[Node]:
         """Matches `buys` in `sells - buys`, where each holds the prices of the rows that a signal chose."""
         python = self.python
-        for profit in python.profits if python.framework == "pandas" else ():
+        pairs = [node for node in python.nodes["op"] if node.text in ("-", "/") and len(node.kids) > 1]
+        for profit in pairs if python.framework == "pandas" else ():
             later, earlier = (self._chosen_by_its_close(kid) for kid in profit.kids[:2])
             if not (later and earlier and later.kids and earlier.kids):
                 continue
-            if repr(later.kids[1]) != repr(earlier.kids[1]) and python.field_of(profit.kids[1]) in ("open", "close"):
+            is_a_price = python.field_of(profit.kids[1]) in ("open", "close") and python.field_of(profit.kids[0])
+            if repr(later.kids[1]) != repr(earlier.kids[1]) and is_a_price and profit not in python.compared:
                 yield profit.kids[1]
+
+    def noted_on_the_signals_rows(self) -> Iterator[Node]:
+        """Matches `frame["entry"] = np.where(signal, close, np.nan)`, where a profit is measured from that column."""
+        python = self.python
+        for node in python.nodes["assign"] if python.framework == "pandas" else ():
+            target, value = node.kids
+            if not python.column(target) or not ENTRY.search(words(python.name_of(target))) or any(python.loops(node)):
+                continue
+            if value.text == "where" and len(value.kids) > 1:
+                mask, price = value.kids[1], value.argument(1) if python.is_module(value.receiver) else value.receiver
+            else:
+                mask, price = target.kids[1] if len(target.kids) == 3 else None, value
+            if not (mask and price and python.is_discrete(mask) and python.closing(mask) == 0):
+                continue
+            if python.field_of(price) in ("open", "close") and node in python.in_profits:
+                yield node
 
     def _chosen_by_its_close(self, rows: Node) -> Node | None:
         """The selection behind a value, if each row's own close decides whether it is in it."""
@@ -151,7 +198,7 @@ class Timing:
         return None
 
     def _lists_its_own_rows(self, rows: Node) -> bool:
-        """Whether a loop lists the numbers of the rows whose close passes its test."""
+        """Whether a loop lists the rows whose close passes its test."""
         python = self.python
         if rows.kind == "loop":
             *tests, item = rows.kids[3].kids[0].kids
@@ -164,21 +211,34 @@ class Timing:
                 for loop in islice(python.loops(step), 1)
             ]
         return any(
-            python.key(item) in python.counters and self._last_close_in(tests, loop) == 0
-            for loop, item, tests in listed
+            self._names_the_loops_row(item) and self._last_close_in(tests, loop) == 0 for loop, item, tests in listed
         )
+
+    def _names_the_loops_row(self, item: Node) -> bool:
+        """Matches `i`, `frame.index[i]` and `frame.iloc[i].name`."""
+        python = self.python
+        if item.kind == "member" and item.text == "name":
+            return python.row_of(item.kids[0]) == 0
+        if item.kind == "index" and item.kids[0].text == "index":
+            return python.row_of(item) == 0
+        return python.key(item) in python.counters
 
     def _last_close_in(self, tests: list[Node], loop: Node) -> float:
         """Tests of the size, and of columns that hold the future, do not count."""
         python = self.python
         ages = [NEVER]
-        for test in tests:
+        for test in (part for whole in tests for part in self._alternatives(whole)):
             reached = python.reach([test], stop=lambda node: self._ends_the_search(node, loop))
             if not any(node.kind in ("name", "member") and MONEY.search(words(node.text)) for node in reached):
                 reads = [node for node in reached if self._is_a_read(node, loop)]
                 known = [node for node in reads if python.closing(node) >= min(python.own_lag(node), 0)]
                 ages += [reached[node] + python.closing(node) for node in known]
         return -min(ages)
+
+    def _alternatives(self, test: Node) -> list[Node]:
+        if test.kind == "op" and test.text in ("and", "or"):
+            return [part for kid in test.kids for part in self._alternatives(kid) if not self._is_sanity(part)]
+        return [test]
 
     def _is_a_read(self, node: Node, loop: Node) -> bool:
         python = self.python
@@ -198,4 +258,19 @@ class Timing:
         """At a read of the bar, at what is carried from earlier bars, and at what was set before the loop."""
         python = self.python
         is_outside = node.kind == "assign" and not python.runs_in(loop, node)
-        return is_outside or self._is_a_read(node, loop) or python.is_state(node, loop)
+        is_carried = python.is_state(node, loop) and not self._is_a_running_average(node, loop)
+        return is_outside or self._is_a_read(node, loop) or is_carried
+
+    def _is_a_running_average(self, node: Node, loop: Node) -> bool:
+        """Whether the loop has brought a carried figure up to this bar, as `ema += (close - ema) * k` does."""
+        steps = [step for step in self.python.definitions(node) if loop.holds(step)]
+        is_smoothed = any(part.text == "*" for step in steps for part in step.walk())
+        return is_smoothed and all(
+            step.order < node.order and self.python.constant(step.kids[1]) is None and self._runs_on_every_bar(step)
+            for step in steps
+        )
+
+    def _runs_on_every_bar(self, step: Node) -> bool:
+        """A test of the figure itself only starts it off."""
+        tests = self.python.conditions(step)
+        return all(self.python.key(test.kids[0]) == self.python.key(step.kids[0]) for test, _ in tests if test.kids)
