@@ -176,6 +176,8 @@ class Edges(Series):
             return [(series, -row)]
         if isinstance(position.value, str) and (fields := self._fields.get(position.value)) and not self.own_lag(node):
             return [(field, 0) for field in fields[:24]]
+        if self._picks_several_columns(node) and self._has_lagged_columns:
+            return [(series, UNKNOWN_LAG)]
         if position.kind == "list":
             columns = [
                 [part]
@@ -192,6 +194,24 @@ class Edges(Series):
             end = self.linear(position.kids[1])
             return [(series, max(1 - end.offset, 0) if end and end.terms else 1)]
         return [(kid, 0) for kid in node.kids if kid.kind != "constant"]
+
+    def _picks_several_columns(self, node: Node) -> bool:
+        """Matches `frame[features]`, `frame.loc[rows, [...]]` and `frame.iloc[:, 1:]`."""
+        labels = node.kids[-1]
+        if len(node.kids) == 3 and labels.kind in ("list", "slice"):
+            return True
+        return labels.kind == "name" and any(
+            step.kind == "assign" and step.text != "each" and step.kids[1].kind in ("list", "loop")
+            for step in self.definitions(labels)
+        )
+
+    @cached_property
+    def _has_lagged_columns(self) -> bool:
+        """Whether some columns of a frame may all be older than its prices, as a model's features are."""
+        steps = [call.parent for call in self.calls("shift") if (self.shift_of(call) or 0) >= 0]
+        return any(
+            step.kind == "assign" and step.kids[0].kind == "index" and self._own_shift(step) is None for step in steps
+        )
 
     @cached_property
     def _fields(self) -> dict[str, list[Node]]:
@@ -213,6 +233,8 @@ class Edges(Series):
             return [(subject, 0)]
         if name == "rolling" and subject and self.constant(call.argument(None, "closed")) in ("left", "neither"):
             return [(subject, 1)]
+        if name in ("eval", "filter") and subject and self._has_lagged_columns:
+            return [(subject, UNKNOWN_LAG)]
         if name in NO_DATA or name in _GIVEN_LABELS:
             return []
         if _MAKES_SIGNALS.search(name) and self.is_from_another_file(call):  # it may delay them
@@ -222,6 +244,8 @@ class Edges(Series):
         if name in ("apply", "transform", "pipe") and subject and (results := self._results_of(call.argument(0))):
             shifts = [[step for step in self.lineage(result) if step.text in SHIFTS] for result in results]
             lag = min(sum(max(self.shift_of(step) or 0, 0) for step in steps) for steps in shifts)
+            if self.constant(call.argument(None, "axis")) == 1 and self._has_lagged_columns:
+                lag = UNKNOWN_LAG  # the function's own reads say which columns count
             return [
                 (subject, lag),
                 *((result if result.parent.kind != "return" else result.parent, 0) for result in results),

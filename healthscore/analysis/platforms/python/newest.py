@@ -18,8 +18,8 @@ class Newest(Positions):
         """Whether an order or a signal is one value, made outside any loop over bars from the last row's prices."""
         if self.framework != "pandas" or not any(self._newest.found(part) for part in inputs):
             return False
-        if decision.kind == "assign" and (self.column(decision.kids[0]) or decision.kids[0].kind == "index"):
-            return decision.kids[1].text == "dict" and not self._runs_for_each_bar(decision)
+        if decision.kind == "assign" and self.column(decision.kids[0]):
+            return False
         is_one_value = self._newest.found(decision.guard) or not any(map(self.is_whole, decision.kids[-1:]))
         return is_one_value and not self._runs_for_each_bar(decision)
 

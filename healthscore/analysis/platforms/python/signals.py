@@ -26,8 +26,9 @@ _NOT_A_SIGNAL = re.compile(
     r"\b(?:label|labels|y|true|actual|ideal|perfect|tag|date|time|price|idx|index|n|num|text|legend)\b"
     r"|\b(?:quartile|quantile|decile|bucket|rank|returns?|pnl|stats|counts?|corr)$"
     r"|^(?:is )?(?:closed|good|bad|correct|wrong|false|winning|losing|profitable|successful|noisy) "
+    r"|^(?:oracle|future|large|normalized) |\b(?:bb|band|range|close|channel|relative|peak) positions?$"
 )
-_NOT_A_STRATEGY = re.compile(r"label|report|^_?(?:plot|draw)_")  # of a function's name
+_NOT_A_STRATEGY = re.compile(r"label|targets|report|^_?(?:plot|draw)_")  # of a function's name
 _PREDICTIONS = ("predict", "predict_proba")
 _ENTRIES = {
     "backtrader": ("buy", "sell", "buy_bracket", "sell_bracket"),
@@ -130,8 +131,12 @@ class Python(Bookkeeping):
         """Whether a model is trained on a signal, or may be: the signal reads ahead and comes from no model."""
         if output in self._labels_of_models:
             return True
-        is_trained = self.framework == "pandas" and self.calls("fit", "train") and self.calls(*_PREDICTIONS)
-        return bool(is_trained) and self.age(output) < 0 and not self._predicted.found(output)
+        return self._trains_a_model and self.age(output) < 0 and not self._predicted.found(output)
+
+    @cached_property
+    def _trains_a_model(self) -> bool:
+        is_fitted = self.calls("fit", "train") and self.calls(*_PREDICTIONS)
+        return self.framework == "pandas" and bool(is_fitted or self.calls("cross_val_score", "backward", "tensor"))
 
     @cached_property
     def _labels_of_models(self) -> Lags:
