@@ -178,9 +178,10 @@ def backward_fills(python: Python) -> Iterator[Hit]:
                 continue
         elif call.text not in ("bfill", "backfill") and method not in ("bfill", "backfill", "forward", "nearest"):
             continue
-        # After a forward fill, only the rows before the first value are left to fill.
+        # After a forward fill, only the rows before the first value are left to fill, and after shift(1) the first.
         after_forward = subject is not None and any(
             {earlier.text, python.constant(earlier.argument(None, "method"))} & {"ffill", "pad"}
+            or (earlier is subject and earlier.text == "shift" and python.shift_of(earlier) == 1)
             for earlier in python.lineage(subject)[:1]
         )
         used = call in python.decisions or call in python.frames_used

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from ..flow.program import NEVER, Distance
+from ..flow.program import NEVER, UNKNOWN_LAG, Distance
 from ..platforms.easylanguage import EasyLanguage
 from ..platforms.pine import Pine
 from ..platforms.python import Python
@@ -66,7 +66,9 @@ def order_price(script: ThinkScript) -> Iterator[Hit]:
 @RULE.on(Python, fix="Call shift(1) on the position, so that it earns the next bar's return.")
 def position_times_return(python: Python) -> Iterator[Hit]:
     for product in python.products:
-        if 0 <= python.age(product.position) <= product.lag and product.node not in python.compared:
+        if python.calls("merge") and python.moves_timestamps and python.is_merged(product.position):
+            continue  # it may be dated by the period that it is held for
+        if 0 <= python.age(product.position) <= product.lag < UNKNOWN_LAG and product.node not in python.compared:
             yield hit(
                 product.node,
                 "The position comes from a bar's close, yet it earns the return that ended at that close.",

@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from ..platforms.mql import Mql
 from ..platforms.mql_statistics import chart_statistics
 from ..platforms.python import Python
+from ..platforms.python.edges import REGRESSIONS
 from ..platforms.thinkscript import ThinkScript
 from ..tree import Node
 from .base import Hit, Rule, hit
@@ -31,7 +32,6 @@ _RESCALING = (
     "winsorize",
 )
 _ROW_OF_THE_EXTREME = ("idxmin", "idxmax", "argmin", "argmax")
-_REGRESSIONS = ("OLS", "polyfit", "linregress", "lstsq")
 _APPLYING = ("predict", "predict_proba", "decision_function", "coef_", "labels_", "cluster_centers_")
 _OF_THE_FITTED_ROWS = ("fittedvalues", "resid", "conditional_volatility", "smoothed_marginal_probabilities")
 
@@ -60,6 +60,15 @@ def _across_columns(python: Python, call: Node) -> bool:
     return axis is not None and python.constant(axis) not in (0, "index")
 
 
+def _may_have_a_window(python: Python, call: Node) -> bool:
+    """In a library of indicators, `zscore` and `median` look back over a length."""
+    is_an_indicator = (
+        python.qualified(call).startswith(("pandas_ta", "talib", "ta.", "technical")) or ".ta." in call.path
+    )
+    is_unknown = call.kids[0].kind == "name" and python.is_from_another_file(call)
+    return is_an_indicator or is_unknown or call.argument(None, "length", "window", "timeperiod") is not None
+
+
 def _of_the_traded_data(python: Python, figures: list[tuple[Node, Node]]) -> list[Node]:
     """Of some statistics or fits and their rows, those whose data also reaches a decision bar by bar.
 
@@ -77,8 +86,7 @@ def over_the_column(python: Python) -> Iterator[Hit]:
         call for call in python.calls(*_STATISTICS)
         if call in python.decisions and python.is_whole(python.subject(call)) and not _across_columns(python, call)
         and not (call.kids[0].kind == "name" and len(call.kids) > 2) and not python.only_when_live(call)
-        and not python.qualified(call).startswith(("pandas_ta", "talib", "ta.", "technical"))
-        and call.argument(None, "length", "window", "timeperiod") is None
+        and not _may_have_a_window(python, call) and not python.is_a_cross_section
     ]  # fmt: skip
     figures = [
         (call, subject)
@@ -110,7 +118,8 @@ def fitted_on_all_rows(python: Python) -> Iterator[Hit]:
         if (
             call in python.decisions
             and python.is_whole(data)
-            and not encoder
+            and not python.is_a_cross_section
+            and not (encoder or _may_have_a_window(python, call))
             and not (call.text != "qcut" and _across_columns(python, call))
         ):
             yield hit(call, message)
@@ -134,7 +143,7 @@ def fitted_on_all_rows(python: Python) -> Iterator[Hit]:
 def model_of_all_rows(python: Python) -> Iterator[Hit]:
     message = "This is fitted on rows from the whole test, later ones included, and its result reaches a signal."
     figures = []
-    for call in python.library_calls(*_REGRESSIONS):
+    for call in python.library_calls(*REGRESSIONS):
         fit = call.parent.parent if call.parent.text == "fit" else call
         fits = [
             fit,

@@ -10,7 +10,7 @@ from ...tree import COMPARISONS, Node
 from .columns import SYMBOL
 from .frames import Frames
 from .names import ROW_ACCESS
-from .series import SHIFTS
+from .series import SHIFTS, is_an_open
 
 _FIELD = re.compile(r"\b(open|high|low|close|price)s?\b")
 _CONVERSIONS = frozenset(
@@ -45,7 +45,7 @@ class Bars(Frames):
         return Distance(self, lambda node: self.is_any_price(node) or node.text in SHIFTS, conditions=False)
 
     def is_any_price(self, node: Node) -> bool:
-        return self.is_price(node) or (self.column(node) or node.text).lower() in ("open", "opens")
+        return self.is_price(node) or is_an_open(self.column(node) or node.text)
 
     def _is_a_close(self, node: Node) -> bool:
         return self.is_price(node) and not _NOT_THE_CLOSE.search(words(self.column(node) or node.text))

@@ -10,6 +10,7 @@ from ...tree import COMPARISONS, Node
 from .series import CHANGES, NO_DATA, NULL_TESTS, SHIFTS, Series
 
 _MAKES_SIGNALS = re.compile(r"signal|position|filter")
+REGRESSIONS = ("lstsq", "OLS", "polyfit", "linregress")
 _GIVEN_LABELS = ("fit", "score", "evaluate", "accuracy_score")  # which lie in the future by design
 
 
@@ -235,6 +236,8 @@ class Edges(Series):
             return [(subject, 1)]
         if name in ("eval", "filter") and subject and self._has_lagged_columns:
             return [(subject, UNKNOWN_LAG)]
+        if name in REGRESSIONS and not self.loops_through_callers(call):  # one fit, which no single bar decides
+            return [(source, UNKNOWN_LAG) for source in call.kids[1:]]
         if name in NO_DATA or name in _GIVEN_LABELS:
             return []
         if _MAKES_SIGNALS.search(name) and self.is_from_another_file(call):  # it may delay them

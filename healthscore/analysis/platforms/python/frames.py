@@ -1,12 +1,14 @@
 """Whether a value spans the whole backtest, or only a slice or a window of it."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
+from ...flow.program import words
 from ...tree import Node
 from .columns import SYMBOL
 from .edges import Edges
-from .series import LOADERS, NO_DATA
+from .series import CHANGES, LOADERS, NO_DATA, SHIFTS
 
 EVENT_DRIVEN = ("backtrader", "quantconnect")
 _NARROWING = frozenset(
@@ -19,6 +21,7 @@ _HANDLERS = ("next", "on_", "OnData", "handle_", "custom_", "confirm_")
 _OPERATORS = frozenset(
     ["gt", "lt", "ge", "le", "sub", "div", "between", "clip", "cdf", "crossed_above", "crossed_below", "crossover"]
 )
+_OF_AN_ASSET = re.compile(r"\b(?:pe|p e|pb|roe|eps|market cap|sector|strike|open interest)\b")
 _WINDOWS = ("rolling", "expanding", "ewm")
 
 
@@ -120,6 +123,7 @@ class Frames(Edges):
                 and len(value.kids) == 2
                 and self.frame_of(value).path == use.path
                 and not any(self.loops(value))
+                and "train" not in use.text.lower()
             ):
                 value = self.frame_of(value)  # `frame = frame[rows]` trims the test itself
             return definition.text == "=" and self.is_whole(value)
@@ -198,6 +202,13 @@ class Frames(Edges):
 
     def is_loader(self, call: Node) -> bool:
         return bool(LOADERS.search(call.text))
+
+    @cached_property
+    def is_a_cross_section(self) -> bool:
+        """Whether the file's rows are companies or options, and nothing shows that they follow each other in time."""
+        if self.framework != "pandas" or self.calls(*SHIFTS, *CHANGES, *_WINDOWS, "cumsum", "cumprod"):
+            return False
+        return any(_OF_AN_ASSET.search(words(self.column(node) or "")) for node in self.nodes["index"])
 
     def sources_of(self, value: Node) -> list[Node]:
         """The loaders, and the arguments from outside the file, that a value's data comes from."""

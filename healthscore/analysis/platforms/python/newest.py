@@ -44,8 +44,9 @@ class Newest(Positions):
         if node.kind != "index":
             return False
         rows = self.resolve(rows)
-        is_counted_back = rows.text == "-" and rows.kids[0].text == "len" and self.number(rows.kids[-1]) == 1
-        return is_counted_back or (self.number(rows) or 0) < 0
+        if rows.text == "-" and rows.kids[0].text == "len" and self.number(rows.kids[-1]) == 1:
+            return any(part.path == rows.kids[0].kids[-1].path for part in node.kids[0].walk())
+        return (self.number(rows) or 0) < 0
 
     def _runs_for_each_bar(self, node: Node) -> bool:
         is_applied = bool(self.handlers(node) & self._applied) or any(n.text == "lambda" for n in node.ancestors())

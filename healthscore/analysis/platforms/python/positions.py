@@ -13,6 +13,7 @@ from .returns import POSITION
 _RESULT = re.compile(r"strat|pnl|\bret|equity|profit|perf|portfolio")
 _ACCOUNT = re.compile(r"strat|pnl|profit|equity|portfolio|capital|balance|cash|wealth|\bnav\b")
 _ONE_SIDE = re.compile(r"\b(?:up|down|pos|neg|positive|negative|gain|loss|win)")
+_INDICATOR = re.compile(r"\b(?:strength|score|confidence|feature)$")
 _STOP = re.compile(r"stop|\b[st][lp]\b|target|trail")
 
 
@@ -38,6 +39,9 @@ class Positions(Fills):
                 held = [other for other in others if self._is_position(other, earned[0][0], node)]
                 found += [Product(node, position, earned[0][1]) for position in held + self._tests_for_a_long(node)]
         return found + list(self._earned_under_a_condition())
+
+    def is_merged(self, position: Node) -> bool:
+        return any(call.text == "merge" for call in self.frame_calls(list(position.walk())))
 
     def _are_sliced(self, factors: Sequence[Node], earned: Node) -> bool:
         others = (self.resolve(factor) for factor in factors[:8] if factor is not earned)
@@ -112,10 +116,10 @@ class Positions(Fills):
 
     def _is_position(self, factor: Node, earned: Node, product: Node) -> bool:
         """By its name, or else by its values and by what becomes of the product."""
-        if self.is_named(factor, POSITION) or self.is_named(self.series_of_item(factor), POSITION):
-            return True
         statement = next((outer for outer in (product, *product.ancestors()) if outer.kind == "assign"), None)
         name = words(self.name_of(statement.kids[0])) if statement else ""
+        if self.is_named(factor, POSITION) or self.is_named(self.series_of_item(factor), POSITION):
+            return not _INDICATOR.search(name)
         if _ONE_SIDE.search(name) or not (_RESULT.search(name) or product in self._summed):
             return False
         if product.parent.text == "sum" and self.number(product.parent.parent.argument(0, "axis")) == 1:

@@ -41,6 +41,10 @@ def spelling(column: Node) -> str:
     )
 
 
+def is_an_open(label: str) -> bool:
+    return bool(re.fullmatch(r"opens?|open(?:ing)? (?:prices?|px)", words(label)))
+
+
 class Series(Rows):
     def shift_of(self, call: Node) -> float | None:
         """The periods of a shift, a difference or a change. Positive is into the past."""
@@ -78,10 +82,13 @@ class Series(Rows):
             return True
         if label is None and node.kind == "index" and spelling(node) in self._unnamed_prices:
             return True
-        if label is None or _EARLIER.search(words(label)):
+        if label is None or _EARLIER.search(words(label)) or is_an_open(label):
             return False
         if not (self.key(node) in self.price_keys or _PRICE.search(words(label))):
             return False
+        steps = self.lineage(self.frame_of(node)) if node.kids else []
+        if any(call.text in SHIFTS and (self.shift_of(call) or 0) > 0 for call in steps):
+            return False  # `yesterday.close`, after `yesterday = frame.shift(1)`
         # A price that the file computes is followed instead, unless it only comes from loading data.
         return all(self._is_loaded(found, node) for found in self.definitions(node))
 
