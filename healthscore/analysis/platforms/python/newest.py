@@ -20,7 +20,8 @@ class Newest(Positions):
             return False
         if decision.kind == "assign" and self.column(decision.kids[0]):
             return False
-        is_one_value = self._newest.found(decision.guard) or not any(map(self.is_whole, decision.kids[-1:]))
+        is_a_series = decision.kind != "call" and self.is_whole(decision.kids[-1])
+        is_one_value = not is_a_series or self._newest.found(decision.guard)
         return is_one_value and not self._runs_for_each_bar(decision)
 
     @cached_property
