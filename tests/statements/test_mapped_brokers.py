@@ -104,6 +104,30 @@ READ = {
         """,
         {"ACM": "90.00"},
     ),
+    "brokerage between a gross and a net rate": (
+        """
+        Date,Scrip,Buy/Sell,Qty,Gross Rate,Brokerage,Net Rate
+        2024-03-15,ACM,B,10,50,0.5,50.5
+        2024-03-25,ACM,S,10,60,0.5,59.5
+        """,
+        {"ACM": "90.00"},
+    ),
+    "brokerage per share, and a fee that is no contribution": (
+        """
+        Date,Symbol,Type,Quantity,Price,Brokerage per share
+        2024-03-15,ACM,Buy,10,50,0.5
+        2024-03-18,ACM,Contribution Fee,0.1,50,
+        2024-03-25,ACM,Sell,10,60,0.5
+        """,
+        {"ACM": "90.00"},
+    ),
+    "whole trades in German": (
+        """
+        Kaufdatum;Verkaufsdatum;Aktie;Stück;Kaufkurs;Verkaufskurs;Gewinn
+        15.03.2024;25.03.2024;Acme;10;50,00;60,00;100,00
+        """,
+        {"ACME": "100.00"},
+    ),
     "vested shares": (
         """
         Symbol,Quantity,Date Acquired,Vest Date FMV,Date Sold,Proceeds Per Share

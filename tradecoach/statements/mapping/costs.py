@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 from operator import ge
 
 from tradecoach.ledger.activity import SELL
@@ -83,6 +83,18 @@ def between_results(guess: Guess) -> Signs:
         if is_net == [False, True] and is_gross and is_enough(sum(gap > 0 for gap in gaps), len(gaps)):
             return {gross: 1, net: -1}
     return {}
+
+
+def per_unit(guess: Guess) -> list[int]:
+    """The costs that are the gap between two prices, as between a gross rate and a net one."""
+    sample, figures = guess.sample, guess.sample.figures
+    charges = guess.free(lambda at: headers.role(guess.names[at]) == "cost" and all(figures(at)))
+    nets = guess.free(lambda at: re.match("net (rate|price)", plain_words(guess.names[at])))
+    return [
+        at
+        for at, net, price in product(charges, nets, guess.named("price", sample.holds_numbers))
+        if all(a and b and abs(a - b) == cost for a, b, cost in zip(*map(figures, (net, price, at)), strict=True))
+    ]
 
 
 def name_fields(guess: Guess, signs: Signs) -> None:

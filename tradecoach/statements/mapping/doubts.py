@@ -228,7 +228,7 @@ def _are_small(found: Inference, figures: Figures) -> bool:
 
 def _words_matter(found: Inference, at: int) -> bool:
     sample, header = found.sample, found.sample.names[at]
-    if _is_another_side(found, at):
+    if _is_another_side(found, at) or (_KIND.search(header) and "dividend" in map(str.lower, sample.cells(at))):
         return True
     if headers.role(header) == "cost" and any(map(_FIGURE_AND_MORE.match, sample.cells(at))):
         return True

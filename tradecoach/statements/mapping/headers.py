@@ -18,8 +18,14 @@ _PRICE = (
     r"|\bpris\b"
     r"|fiyat|hinta|цена|价格|均价|單價|単価"
 )
-_ENTRY = r"\b(entry|entered|open|opening|opened|buy|bought|purchased?|acquired|acquisition|einstieg\w*)\b"
-_EXIT = r"\b(exit|exited|close|closing|closed|sell|sold|sale|disposed|disposal|ausstieg\w*)\b"
+_ENTRY = (
+    r"\b(entry|entered|open|opening|opened|buy|bought|purchased?|acquired|acquisition|einstieg\w*"
+    r"|kauf\w*|achat|compra|aankoop\w*|acquisto)\b"
+)
+_EXIT = (
+    r"\b(exit|exited|close|closing|closed|sell|sold|sale|disposed|disposal|ausstieg\w*"
+    r"|verkauf\w*|vente|venta|verkoop\w*|vendita)\b"
+)
 _NOT_EXECUTED = (
     r"\b(best|worst|max|min|planned|ideal|expected|trigger)\b|(?<!open )(?<!opening )(?<!close )(?<!closing )\blevel"
 )
@@ -36,22 +42,24 @@ _NUMBER_ROLES = {
     r"|stop|target|sl|tp|remaining|leaves|unfilled|to fill"
     r"|leverage|mfe|mae|high|low|duration|dividend\w*|margin|current|basis|accrued|multiplier|strike|cumulative|cum)\b"
     r"|^(order|trade|account|ticket|position|transaction|deal)?( ?(no|nr|number|nummer))?$|\w{4}(nummer|numero)"
-    r"| (no|nr)$|folio|^settlement$|protocollo|boleto",
+    r"| (no|nr)$|folio|^net rate|^settlement$|protocollo|boleto",
     "balance": r"balance(?! change)|saldo|solde|kontostand|余额",
     "pnl": r"\bp ?[nl]? ?l\b|profit|\bgains?\b|^rpl|reali[sz]ed|gewinn|\bresult|\btulos",
     "swap": r"\bswaps?\b|rollover|overnight|financing|funding$|rebate",
     "cost": r"^(?!.*\b(incl\w*|inclusive|excl\w*|with|after|before|net of|rate)\b).*(\bcomm\b|commis|fees?\b"
-    r"|\bcosts\b|\bcharges?\b|\btax(es)?\b|\btds\b|\bstamp|levy|gebuhr|kosten|provision|entgelt|steuer|spesen|frais|courtage"
+    r"|\bcosts\b|\bcharges?\b|\btax(es)?\b|\btds\b|\bstamp|levy|gebuhr|kosten|provision|entgelt|steuer|spesen|frais"
+    r"|courtage"
     r"|\bcomis|costes|gastos|impuesto|belasting|spese|costi\b|tasse|impost[ae]|avgift|kurtasje|kulut"
     r"|palkkio|prowizj|oplat|poplat|komisyon|corretagem|комисси|手续费|手数料|佣金|印花税|过户费|transaction and or"
     r"|^brok(erage)?\b|\b([csi]?gst|stt|ctt|ett|sebi|iva|tva|mwst|btw|ttf|tob|ptm|chrgs?|duty)\b|\wzuschlag|canon"
     r"|corretaje"
     r"|derechos"
     r"|stempel|abgabe|\bbollo|\btaxes?\b|ritenut|retenci|^otros imp|^misc$)|^(brokerage|commissions?|fees?) inc",
-    "exit_price": rf"^exit$|^proceeds per|{_EXIT}.*({_PRICE}|rate|level)|({_PRICE}).*{_EXIT}",
+    "exit_price": rf"^exit$|^verk(aufs|oop)(kurs|koers|preis|prijs)|^proceeds per"
+    rf"|{_EXIT}.*({_PRICE}|rate|level)|({_PRICE}).*{_EXIT}",
     "price": rf"{_PRICE}|^entry$|^(avg|average) (fill|entry)$"
     rf"|{_ENTRY} (rate|level)|^rate$|\bper\b|unit cost|^(amount|cost|value) (share|unit)$"
-    r"|^(market|mkt|trade|avg|average) rate$|liquidati(ve|vo)$|valore? (della )?quota|\bfmv\b",
+    r"|^(market|mkt|trade|avg|average|gross) rate$|liquidati(ve|vo)$|valore? (della )?quota|\bfmv\b",
     "quantity": r"^(base|crypto|coin|asset|token)( asset)? amount$|^amount( of| in)? (base|crypto|coin|asset|token)s?$"
     r"|^(?!.*\b(amount|value)$).*(qty|\bquant[iy]|\bshares\b|\bunits?\b|\blots?\b|contracts"
     r"|\bsize\b|^sz$|volume|anzahl|stuck|menge|nominal|^nombre|cantidad|titulos|^numero|aantal|\bantal"
@@ -84,7 +92,7 @@ _TEXT = {
         r"|vardepapper|^(security|investment|fund|share|stock|asset|instrument|product|holding|scheme|script?) ?(name"
         r"|description)"
         r"|^name of (the )?(fund|scheme|security|company|stock|share)|^(scheme|script|holding|support|especie|share"
-        r"|titel)$"
+        r"|titel|aktie|aandeel|azione|empresa)$"
         r"|^fond[so]|^fund$|^(nom du|nombre del|nome) (fond|titre|titolo|valor)|^strumento|^wertpapier(name|bez)"
         r"|arvopaperi|^investments?$|^futures$|verdipapir|vaerdipapir|^papier|^walor$|^ativo$|^activo$|^scrip |^valor$",
         r"^(name|naam|nom|nombre|nome|nazwa|nazev|namn|navn|bezeichnung|designation|denominazione|title"
@@ -172,6 +180,8 @@ def role(header: str) -> str:
         _PRICE + "|rate", words
     ):
         return "amount"
+    if re.search(r"(brok|comm|fee)\w* (per )?(share|unit|contract)$", words):
+        return "unit_commission"
     if is_cost(header):
         return "cost"
     return next((found for found, pattern in _NUMBER_ROLES.items() if words and re.search(pattern, words)), "")
@@ -182,7 +192,7 @@ def rank(field: str, header: str) -> int | None:
     names, words = FIELDS[field].names.split(), plain_words(header)
     if (name := column_name(header)) in names and not (field == "amount" and role(header) == "quantity"):
         return names.index(name)
-    if field in _NUMBER_ROLES:
+    if field in _NUMBER_ROLES or field == "unit_commission":
         is_executed = field in ("quantity", "price") and re.search(r"fill|execut|ausgefuhrt|traded|\bavg\b", words)
         return None if role(header) != field else 0 if is_executed else LOOSE
     return next((LOOSE + at for at, pattern in enumerate(_TEXT.get(field, ())) if re.search(pattern, words)), None)
@@ -222,7 +232,9 @@ def lists_purchases(sheet: Sheet, mapping: ColumnMap) -> bool:
     """Whether each row is a whole trade whose entry is headed as a purchase."""
     columns = mapping["columns"]
     entry = [sheet.names[columns[field]] for field in ("price", "time") if {field, "exit_price"} <= set(columns)]
-    return bool(re.search(r"buy|bought|purchase|acqui", " ".join(entry).lower())) or lists_totals(sheet, mapping)
+    return bool(
+        re.search(r"buy|bought|purchase|acqui|(?<!ver)kauf|achat|compra|aankoop", " ".join(entry).lower())
+    ) or lists_totals(sheet, mapping)
 
 
 def is_total_cost(header: str) -> bool:

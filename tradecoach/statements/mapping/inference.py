@@ -57,6 +57,7 @@ class Inference:
         self._keep_trades()
         if self.is_open:
             self.guess.the_rest()
+            self.guess.take("unit_commission", costs.per_unit(self.guess))
             if "side" not in self.columns and "exit_price" in self.columns:
                 self.sides = [0] * len(self.sides)
         fit = self._search()

@@ -195,10 +195,9 @@ def meaning(field: str, word: str) -> str:
 @lru_cache(maxsize=4096)
 def side_of_units(label: str) -> str:
     """For a row with units and their value. Without those, a contribution is cash."""
-    words = plain_words(label)
-    return next(
-        (side for side, pattern in _OF_FUNDS.items() if re.search(pattern, words) and not takes_back(label)), ""
-    )
+    if takes_back(label) or cash_kind_in(label) in (CashKind.FEE, CashKind.WITHHOLDING):
+        return ""
+    return next((side for side, pattern in _OF_FUNDS.items() if re.search(pattern, plain_words(label))), "")
 
 
 def initials(words: Iterable[str]) -> dict[str, str]:

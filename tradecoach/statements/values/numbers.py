@@ -16,7 +16,7 @@ _REMEMBERED = 100_000
 _BLANKS = frozenset({"", "-", "--", "---", "n/a", "–", "—"})
 _DECORATION = re.compile(
     r"(?:US|CA|AU|C|A)?\$|[€£¥₹@\s'’]|^(?:USD[TC]|[A-Z]{3})(?=[\s\d+-])|(?<=[\s\d])[A-Z]{3,5}(?=\)?$)"
-    r"|^Rs\.?|(?<=\s)(?:shares?|units?|Stk\.?|Stück)$"
+    r"|^Rs\.?|(?<=\s)(?:shares?|units?|Stk\.?|Stück|kr\.?|zł|Kč)$"
 )
 _WITH_POINT = re.compile(r"(?:\d+|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3})(?:\.\d*)?|\.\d+", re.ASCII)
 _WITH_COMMA = re.compile(r"(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d*)?|,\d+", re.ASCII)
