@@ -76,6 +76,8 @@ class EasyLanguage(Program):
     def edges(self, node: Node) -> Sequence[Edge]:
         if node.kind == "index" and len(node.kids) == 2:
             return self.offset_edges(*node.kids)
+        if node.kind == "call" and is_plot(node):  # the offset of `Plot1[-1](...)` only moves the drawing
+            return [(kid, 0) for kid in node.kids[1:]]
         if node.kind == "name":
             return [(source, float(self.is_from_the_last_bar(source, node))) for source, _ in super().edges(node)]
         return super().edges(node)

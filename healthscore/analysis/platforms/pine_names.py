@@ -12,7 +12,7 @@ _PLOTS = ("plot", "plotshape", "plotchar", "plotarrow", "plotbar", "plotcandle",
 _FUNCTIONS = {
     *_PLOTS, "alert", "alertcondition", "bool", "box", "color", "dayofmonth", "dayofweek", "fixnan", "float", "hour",
     "indicator", "input", "int", "label", "library", "line", "linefill", "max_bars_back", "minute", "month", "na", "nz",
-    "second", "strategy", "string", "table", "time", "time_close", "timestamp", "weekofyear", "year",
+    "polyline", "second", "strategy", "string", "table", "time", "time_close", "timestamp", "weekofyear", "year",
 }  # fmt: skip
 _VARIABLES = {
     "ask", "bar_index", "bid", "close", "dayofmonth", "dayofweek", "high", "hl2", "hlc3", "hlcc4", "hour",

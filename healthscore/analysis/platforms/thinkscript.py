@@ -76,6 +76,9 @@ class ThinkScript(Program):
             if node.kind == "call" and node.text == "round" and node.positional:
                 node = node.positional[0]
                 continue
+            if not bars and (branch := self._branch_taken(node, order)):
+                node = branch
+                continue
             if node.kind != "index" and (node.text != "getvalue" or len(node.kids) < 3):
                 break
             series, offset = node.kids[:2] if node.kind == "index" else node.kids[1:3]
@@ -84,6 +87,14 @@ class ThinkScript(Program):
             node, bars = series, bars + more
         is_the_charts = all(kid.text == "pricetype" for kid in node.kids[1:])
         return Fill(self.field(node), bars) if self.field(node) and is_the_charts else None
+
+    def _branch_taken(self, price: Node, order: Node) -> Node | None:
+        """The `close` of `if signal then close else ...`, if that signal sends the order or the rest is NaN."""
+        condition = self.condition(order)
+        if price.kind != "choice" or condition is None:
+            return None
+        is_the_signal = self.resolve(price.kids[0]) is self.resolve(condition)
+        return price.kids[1] if is_the_signal or self.resolve(price.kids[2]).text == "nan" else None
 
     def signal_age(self, order: Node) -> float:
         condition = self.condition(order)
@@ -115,11 +126,19 @@ class ThinkScript(Program):
             return super().edges(node)
         if read := self.offset_read(node):
             return self.offset_edges(*read)
-        if node.kind == "call" and node.text == "isnan":
+        if node.kind == "call" and node.text == "isnan" and not any(map(self._is_nan_without_a_signal, node.kids[1:])):
             return ()
         if self.field(node) == "open":
             return [(Node("other", "last close", node.at), 1)]
         return super().edges(node)
+
+    def _is_nan_without_a_signal(self, node: Node) -> bool:
+        """Matches `if up then low else Double.NaN` and a zigzag. `IsNaN(close[-1])` only finds the last bar."""
+        value = self.resolve(node)
+        if value.kind == "choice":
+            return any(self.resolve(kid).text == "nan" for kid in value.kids[1:])
+        study = value.kids[0] if value.kind == "member" else value
+        return study.kind == "call" and study.text.startswith("zigzag")
 
     @cached_property
     def forming_periods(self) -> list[Node]:
@@ -150,7 +169,8 @@ class ThinkScript(Program):
         if price is None or condition is None or ((fill := self.fill(order)) and fill.bars_ago <= 0):
             return False
         levels = {self._shape(part) for part in self.resolve(price).walk() if part is price or part.kind == "name"}
-        levels = (levels | {self._shape(price)}) - _CLOSING - {"open"}
+        finished = {"high", "low"} if self.signal_age(order) < 0 else set()  # the next bar may break them
+        levels = (levels | {self._shape(price)}) - (_CLOSING - finished) - {"open"}
         return all(self._tests_a_level(branch, levels) for branch in self._alternatives(condition))
 
     def _alternatives(self, condition: Node, depth: int = 0) -> list[Node]:
