@@ -126,3 +126,14 @@ def test_page_text_or_unknown_syntax_within_code_gets_no_score_and_no_charge(cod
 )
 def test_a_name_that_may_be_declared_elsewhere_is_no_error(code):
     assert rules(code) == set()
+
+
+def test_the_syntax_of_an_mql_panel_is_read():
+    panel = """
+class Panel : public CAppDialog { int width; public: Panel(void); };
+void Panel::Panel(void) : width(1) {}
+EVENT_MAP_BEGIN(Panel)
+    ON_EVENT(ON_CLICK, button, OnClick)
+EVENT_MAP_END(CAppDialog)
+"""
+    assert rules(MQL + panel) == set()

@@ -13,6 +13,7 @@ KNOWN_AT_THE_OPEN = frozenset(["open", "o", "date", "d", "time", "t"])
 _PRICES = CLOSE | {
     "high", "h", "low", "l", "volume", "v", "ticks", "range", "truerange", "avgprice", "medianprice",
     "typicalprice", "truehigh", "truelow", "weightedclose", "upticks", "downticks", "obv", "vwap",
+    "openpositionprofit", "positionprofit",
 }  # fmt: skip
 _OF_A_PERIOD = re.compile(r"(?:high|low|close|volume)(?:[dwmy]|session)")
 # A function that is given only settings reads the bar's prices itself, unless it is about one of these.

@@ -13,7 +13,7 @@ _TOKENS = re.compile(
     rb"""|(?P<constant>\d[\w.]*|\$"[^\n]*"|@"(?:[^"]|"")*+"|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')"""
     rb"""|(?P<symbol>\+\+|--|&&|\|\||=>|\?\?=?|<<=?|>>=?|[-+*/%=!<>&|^]=|\S)"""
 )
-_REWRITES_CODE = re.compile(rb"\#\s*if(?!ndef)|\#\s*else|\$@\"|\"\"\"")
+_REWRITES_CODE = re.compile(rb"\#\s*if(?!ndef)|\#\s*else|\\[ \t]+\n|\$@\"|\"\"\"")
 _PAGE_TEXT = re.compile(r"\s*+(?:[-=*<>|]|[^\W\d]++ [^\W\d]++ [^\W\d]++ [^\W\d])")
 _TYPES = ("int", "double", "bool", "string", "datetime")
 _STARTS = frozenset([*_TYPES, "if", "for", "while", "return", "else", "break", "void", "}"])

@@ -147,7 +147,7 @@ class _EasyLanguage(Parser):
             self.expect("end")
             return body
         if word in ("if", "once"):
-            test = Node("other", "", at) if self.token.text == "begin" else self.expression()
+            test = Node("other", "", at) if self.token.text in ("begin", "if") else self.expression()
             if not self.accept("then") and word == "if":
                 raise Stuck
             then = self.body()

@@ -36,4 +36,10 @@ def is_page_text(line: Sequence[Node], stuck: Node, keywords: frozenset[str]) ->
     marks = "".join("w" if token.kind == "name" and token.text not in keywords else " " for token in line)
     read = sum(token.at <= stuck.at for token in line)
     has_words = any(token.kind == "name" for token in line) and line[0].text not in _PAGE_MARKS
-    return "www" in marks[: read + 1] or not has_words or not any(token.text in _SIGNS_OF_CODE for token in line)
+    code = next((n for n, token in enumerate(line) if token.text == "/"), len(line))  # a comment may follow
+    return (
+        "www" in marks[: read + 1]
+        or "wwww" in marks[:code]
+        or not has_words
+        or not any(token.text in _SIGNS_OF_CODE for token in line)
+    )

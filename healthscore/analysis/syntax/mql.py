@@ -23,6 +23,8 @@ _MQL_ONLY = re.compile(
 )
 _TWO_DIMENSIONS = re.compile(rb"(\b(?:double|int|string|bool|datetime|color)\s+\w+\s*\[\w*\s*),")
 _LAST_COMMA = re.compile(rb",(?=[ \t]*+\);)")
+_EVENT_MAP = re.compile(rb"^[ \t]*+(?:EVENT_MAP_(?:BEGIN|END)|ON_\w*EVENT\w*)[ \t]*\([^\n;{}]*\)", re.MULTILINE)
+_VOID_CONSTRUCTOR = re.compile(rb"\bvoid(?=\s+(\w+)::~?\1\s*\()")
 _DECLARED_AS_A_BODY = re.compile(
     rb"(?:(?<=\))|(?<=\belse\b))\s*(?:double|int|string|bool|datetime|color|long)(?=\s+\w+\s*=)"
 )
@@ -67,7 +69,9 @@ def parse(text: str) -> Parsed:
         return blanked(found)
 
     code = _TWO_DIMENSIONS.sub(rb"\1*", _with_modern_names(_MQL_ONLY.sub(mask, text.encode())))
-    parsed = _Mql(text, _LAST_COMMA.sub(blanked, _DECLARED_AS_A_BODY.sub(blanked, code))).parse()
+    for pattern in (_DECLARED_AS_A_BODY, _LAST_COMMA, _EVENT_MAP, _VOID_CONSTRUCTOR):
+        code = pattern.sub(blanked, code)
+    parsed = _Mql(text, code).parse()
     parsed.directives |= directives
     parsed.errors += untyped
     return parsed
