@@ -180,6 +180,13 @@ def loop_entries(python: Python) -> Iterator[Hit]:
         yield hit(fill.statement, f"This loop {_AT_CLOSE}")
 
 
+@RULE.on(Python, fix="Enter at the next row's open, or at a level that the previous row had set and this one reaches.")
+def entries_at_a_passed_price(python: Python) -> Iterator[Hit]:
+    timing = Timing(python)
+    for fill in (*timing.before_the_bar_moved(), *timing.at_a_level_passed()):
+        yield hit(fill.statement, f"The trade is entered at a bar's {fill.field}, before its condition was known.")
+
+
 @RULE.on(Python, fix="Take the prices from the next row's open, as in frame['Open'].shift(-1)[signal].")
 def prices_of_the_signals_rows(python: Python) -> Iterator[Hit]:
     for node in (*Timing(python).at_chosen_rows(), *Timing(python).noted_on_the_signals_rows()):

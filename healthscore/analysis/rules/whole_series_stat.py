@@ -160,7 +160,8 @@ def model_of_all_rows(python: Python) -> Iterator[Hit]:
     for call in python.calls("fit")[:50] if applied else ():
         model, rows = call.receiver, call.argument(0, "X")
         same = [node for node in applied if model and (python.resolve(node.kids[0]) in (call, python.resolve(model)))]
-        if same and rows and (python.is_whole(rows) or _is_shuffled(python, rows)):
+        is_live = any(loop.text == "while" and loop.kids[1].value is True for loop in python.loops(call))
+        if same and rows and not is_live and (python.is_whole(rows) or _is_shuffled(python, rows)):
             figures.append((call, rows))
     for call in _of_the_traded_data(python, figures):
         yield hit(call, message)

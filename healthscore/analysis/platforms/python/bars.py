@@ -18,7 +18,9 @@ _CONVERSIONS = frozenset(
      "copy", "dropna", "flatten", "ravel", "items", "iteritems", "reset_index"]
 )  # fmt: skip
 _NOT_THE_CLOSE = re.compile(r"\b(?:open|high|low|volume)")
-_OF_THE_CLOSE = re.compile(r"(?:rsi|[sew]?ma|macd|bb[a-z]?|stoch[a-z]*|supertrend|cci|roc)\b(?!.*(?:prev|lag|shift))")
+_OF_THE_CLOSE = re.compile(
+    r"(?:rsi|[sew]?ma|macd|bb[a-z]?|stoch[a-z]*|supertrend|cci|roc|aroon|adx|mfi|obv|willr)\b(?!.*(?:prev|lag|shift))"
+)
 _OF_PANDAS_TA = re.compile(r"[A-Z]+(?:_\d+)+")
 _MAX_CONDITIONS = 30
 COSTS = re.compile(r"slip|spread|cost|fee|comm", re.IGNORECASE)
@@ -60,6 +62,8 @@ class Bars(Frames):
         if node.kind != "call":
             is_moved = any(step.text in SHIFTS for step in self.lineage(self.frame_of(node)))
             return not is_moved and not self._traced.found(node) and bool(is_added or self.column(node))
+        if node.receiver and node.receiver.kind == "member" and node.receiver.text == "ta":  # frame.ta.rsi()
+            return not any(self._traced.found(given) for given in node.kids[1:])
         frame = node.argument(0)
         return (
             self.is_module(node.receiver) and frame is not None and frame.kind == "name" and self._is_as_loaded(frame)
@@ -120,6 +124,8 @@ class Bars(Frames):
                     return Bar(loop, back + (row or 0)) if row is not None or self.is_item(position) else None
                 if (last := self.number(position)) is not None and last < 0:
                     back += last + 1
+                elif last == 0 and (inner := self.frame_of(read)).kind == "index" and inner.kids[0].text == "iloc":
+                    return self.bar_of(inner) if inner.kids[1].kind != "slice" else None  # a row of one symbol
                 elif last and self.is_item(read.kids[0]):  # a candle as a list
                     return self.bar_of(read.kids[0])
                 elif not (isinstance(position.value, str) or self.possible_labels(read) or self.selects_a_symbol(read)):
@@ -169,7 +175,7 @@ class Bars(Frames):
 
     def field_of(self, read: Node) -> str | None:
         """Which of a bar's prices a value is, with nothing computed on the way. A plain `price` is the close."""
-        name = None
+        name, is_paid = None, False
         for _ in range(16):
             label = self.column(read) or (read.text if read.kind in ("name", "member") else "")
             if self._is_a_spread(read):
@@ -183,7 +189,8 @@ class Bars(Frames):
                     return None
                 name = "close"
             elif read.kind != "name" and label and label not in ROW_ACCESS and not self.definitions(read):
-                return None
+                return "close" if is_paid else None
+            is_paid |= self.key(read) in self.price_keys and self.is_price(read)
             if behind := self._converted_from(read):
                 read = behind
             elif self.is_item(read):
@@ -213,7 +220,11 @@ class Bars(Frames):
 
     def without_costs(self, price: Node) -> Node:
         """`close` for `close * (1 + slippage)`."""
-        value = self.resolve(price)
+        bare = [self._less_costs(option) for option in self.options(price)[:4]]
+        is_one_price = len({repr(self.resolve(option)) for option in bare if option}) == 1
+        return bare[0] if bare and bare[0] and all(bare) and is_one_price else price
+
+    def _less_costs(self, value: Node) -> Node | None:
         if value.kind == "call" and value.text in ("float", "round"):
             value = self.resolve(self.subject(value) or value)
         if value.kind == "op" and value.text in ("*", "+", "-") and len(value.kids) == 2:
@@ -221,7 +232,7 @@ class Bars(Frames):
             is_small = value.text == "*" and abs((self.number(second) or 0) - 1) <= 0.003
             if is_small or any(COSTS.search(part.text) for part in second.walk()):
                 return first
-        return price
+        return None
 
     def runs_in(self, loop: Node, node: Node) -> bool:
         return loop.holds(node) if node.scope is loop.scope else loop in self.loops_through_callers(node)

@@ -155,10 +155,13 @@ class Edges(Series):
     def _unpacked(self, source: Node, use: Node) -> list[Node]:
         """For `features, labels = prepare(frame)`, the element that the name receives."""
         names = source.kids[0].kids if source.kind == "assign" and source.kids[0].kind == "list" else ()
-        position = next((n for n, name in enumerate(names) if name.path == use.path), None) if names else None
+        value = self.resolve(source.kids[1]) if names else source
+        if len(names) == 2 and names[1].kind == "list" and value.text == "enumerate" and value.positional:
+            names, value = names[1].kids, self.resolve(value.positional[0])  # for i, (a, b) in enumerate(zip(...))
+        position = next((n for n, name in enumerate(names) if name.path == use.path), None)
         if position is None:
-            return [source]
-        value = self.resolve(source.kids[1])
+            is_the_count = names and source.kids[0].kids[0].path == use.path
+            return [] if is_the_count else [source]
         if value.text == "train_test_split":  # a training and a test part of each argument
             return value.positional[position // 2 : position // 2 + 1]
         if source.text == "each" and value.text == "zip" and len(value.positional) == len(names):

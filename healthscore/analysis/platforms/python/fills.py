@@ -15,6 +15,7 @@ MONEY = re.compile(
     r"\b(?:cash|capital|balance|money|funds?|budget|usdt?|amount|shares|units|qty|quantity|coins|lots|size|cost)\b"
 )
 ENTRY = re.compile(r"(?:entry|buy) (?:price|px)$|^entry$")
+_ACCOUNT = re.compile(r"^(?:equity|portfolio|wallet|profit|pnl)$")
 _EXIT = re.compile(r"\b(?:exit|sell|sold|cover|sp)")
 _LEVEL = re.compile(
     r"stop|\b[st][lp]\b|target|level|limit|trigger|trail|peak|trough|best|high|low|max|min|prev|ref|signal|setup"
@@ -33,7 +34,7 @@ class Fill(NamedTuple):
 
 
 def says_buy(record: Node) -> bool:
-    return any(str(part.value).lower() == "buy" for part in record.walk())
+    return any(str(part.value).lower() in ("buy", "long") for part in record.walk())
 
 
 def _is_over_records(loop: Node) -> bool:
@@ -120,14 +121,15 @@ class Fills(Returns):
         value, name = self.resolve(node.kids[1]), words(self.name_of(node.kids[0]))
         is_spent = node.text == "-=" or (value.text == "-" and self.key(value.kids[0]) == self.key(node.kids[0]))
         yield from (fill for leg in self.legs_paid(node)[:1] if (fill := self._fill(node, leg, opens=True)))
-        if is_spent and MONEY.search(name):  # one unit
+        is_money = MONEY.search(name) or (is_spent and _ACCOUNT.search(name))
+        if is_spent and is_money:  # one unit
             units = value.kids[:2] if value.text in ("+", "-") else [node.kids[1]]
             yield from (fill for unit in units if (fill := self._fill(node, unit, opens=True)))
         for part in (inner for outer in value.walk() if outer.kids or is_spent for inner in self._arithmetic(outer)):
             is_division = part.text != "*"
             for price in part.kids[-1:] if is_division else part.kids:
                 amounts = [kid for kid in part.kids if kid is not price]
-                fill = self._fill(node, price, opens=is_division or is_spent)
+                fill = self._fill(node, price, opens=is_division or is_spent or "buy" in name.split())
                 if fill is None or any(self.bar_of(kid) and not self._is_money(kid) for kid in amounts):
                     continue
                 if is_division:
@@ -136,7 +138,7 @@ class Fills(Returns):
                     is_trade = self._is_money(amounts[0]) and not is_return and node not in self._only_tested
                     is_trade &= is_spendable or self._is_carried(node, fill.bar.loop)
                 else:
-                    is_trade = bool(MONEY.search(name)) and self._is_carried(node, fill.bar.loop)
+                    is_trade = bool(is_money) and self._is_carried(node, fill.bar.loop)
                 if is_trade or (self._moves_state(node, amounts, fill.bar.loop)):
                     yield fill
 

@@ -14,6 +14,7 @@ _RESULT = re.compile(r"strat|pnl|\bret|equity|profit|perf|portfolio")
 _ACCOUNT = re.compile(r"strat|pnl|profit|equity|portfolio|capital|balance|cash|wealth|\bnav\b")
 _ONE_SIDE = re.compile(r"\b(?:up|down|pos|neg|positive|negative|gain|loss|win)")
 _INDICATOR = re.compile(r"\b(?:strength|score|confidence|feature)$")
+_TOTALS = ("cumsum", "cumprod", "prod")
 _STOP = re.compile(r"stop|\b[st][lp]\b|target|trail")
 
 
@@ -50,16 +51,24 @@ class Positions(Fills):
     def _pairings(self) -> Iterator[tuple[Node, Sequence[Node]]]:
         """Each expression that could pair a position with a return, and its operands."""
         yield from ((node, node.kids) for node in self.nodes["op"] if node.text == "*")
-        for call in self.calls("mul", "multiply", "where"):
+        for call in self.calls("mul", "multiply", "where", "mask"):
             if call.receiver and not self.is_module(call.receiver):
                 yield call, [call.receiver, *call.kids[1:2]]
             elif len(call.kids) > 2 and not self._earns_either_way(call):
                 yield call, call.kids[1:3]
+        for call in self.calls("select"):
+            if len(call.kids) > 2 and len(call.kids[1].kids) == len(call.kids[2].kids) > 0:
+                yield call, [call.kids[1].kids[0], call.kids[2].kids[0]]
+        for call in self.calls("mean", "sum"):  # returns[is_chosen].mean(axis=1)
+            chosen = call.receiver
+            is_by_row = self.number(call.argument(0, "axis")) == 1
+            if is_by_row and chosen and chosen.kind == "index" and self.is_discrete(chosen.kids[1]):
+                yield chosen, chosen.kids[:2]
         for node in self.nodes["assign"]:  # frame.loc[signal == 1, "strategy"] = returns
             if node.kids[0].kind == "index" and len(node.kids[0].kids) == 3:
                 yield node, [node.kids[0].kids[1], node.kids[1]]
         yield from ((node, node.kids[:2]) for node in self.nodes["choice"] if self.number(node.kids[2]) == 0)
-        for node in self.nodes["index"] if self.calls("cumsum", "cumprod") else ():  # returns[signal == 1].cumsum()
+        for node in self.nodes["index"] if self.calls(*_TOTALS) else ():  # returns[signal == 1].cumsum()
             if node in self._summed and self.column(node.kids[1]) is None and self.is_discrete(node.kids[1]):
                 yield node, [node.kids[1], node if self.column(node) else node.kids[0]]
 
@@ -139,7 +148,7 @@ class Positions(Fills):
     @cached_property
     def _summed(self) -> Lags:
         """What goes into an equity curve: a running total that nothing is compared with."""
-        totals = self.calls("cumsum", "cumprod")
+        totals = self.calls(*_TOTALS)
         tested = self.reach(node for node in self.nodes["op"] if totals and node.text in COMPARISONS)
         return self.values_behind(call for call in totals if call not in tested)
 

@@ -20,9 +20,11 @@ _KEEPS_RETURNS = (
     "round",
     "reindex",
     "clip",
+    "rename",
     "exp",
     "expm1",
 )
+_RISK_FREE = re.compile(r"\brf\b|risk free")
 _RETURN_NAMES = ("ret", "rets", "return", "returns", "daily return")
 
 
@@ -49,7 +51,7 @@ class Returns(Bars):
             elif node.kind == "index" and node.kids[1].kind == "slice" and node.kids[0].text == "loc":
                 node = self.frame_of(node)
             elif node.kind == "op" and len(node.kids) == 2:
-                varying = [kid for kid in node.kids if self.constant(kid) is None and not COSTS.search(kid.text)]
+                varying = [kid for kid in node.kids if self.constant(kid) is None and not self._is_a_charge(kid)]
                 if len(varying) != 1:
                     return self._combined_lag(node, lag, depth, by_ends=by_ends)
                 node = varying[0]
@@ -70,6 +72,11 @@ class Returns(Bars):
             else:
                 return self._named_lag(node, lag)
         return None
+
+    def _is_a_charge(self, value: Node) -> bool:
+        """A cost, or the risk-free rate."""
+        rate = value.kids[0] if value.kind == "op" and value.text == "/" else value
+        return bool(COSTS.search(value.text) or _RISK_FREE.search(words(rate.text)))
 
     def drops_first_rows(self, node: Node) -> bool:
         """Matches `close[1:]`."""
@@ -120,6 +127,11 @@ class Returns(Bars):
 
     def _ratio_lag(self, node: Node, lag: float) -> float | None:
         """The lag of a return written as `close / close.shift(1)`, `close - open` or `(close - before) / before`."""
+        now, before = node.kids
+        if now.kind == "name" and before.text == "shift" and before.receiver and before.receiver.path == now.path:
+            is_a_change = (self.shift_of(before) or 0) > 0 and not POSITION.search(words(now.text))
+            if is_a_change and self.field_of(now) == "close":  # of a spread too
+                return lag
         later, earlier = map(self._formula, node.kids)
         if node.text == "/" and later.kind == "op" and later.text == "-" and len(later.kids) == 2:
             later, earlier = map(self._formula, later.kids)

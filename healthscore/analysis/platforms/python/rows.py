@@ -18,9 +18,12 @@ _NOT_A_LENGTH = re.compile(r"start|offset|base|idx|index|pos")
 class Rows(Columns):
     def row_of(self, node: Node) -> float | None:
         """How many rows after a bar loop's counter an index points, at most."""
-        if node.kind != "index" or node.kids[1].kind in ("constant", "list") or not self.counters:
+        if node.kind != "index" or node.kids[1].kind == "constant" or not self.counters:
             return None
         position = node.kids[1]
+        if position.kind == "list":  # frame.iloc[[i]]
+            is_one_row = len(position.kids) == 1 and node.kids[0].text == "iloc"
+            return self._from_the_counter(position.kids[0]) if is_one_row else None
         if position.kind == "slice":  # its last row, unless the counter marks where a sliding window starts
             first, end = (self._from_the_counter(bound) for bound in position.kids[:2])
             if first is not None and first >= 0 and position.kids[1].kind == "other" and self._fills_its_own_row(node):

@@ -2,34 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice, takewhile
+from itertools import takewhile
 
 from ...flow.program import NEVER, words
 from ...tree import Node
-from .fills import ENTRY, MONEY, Fill
+from .fills import ENTRY, Fill
+from .needs import Needs
 from .returns import POSITION
-from .signals import Python
 
-_KEEPS_ROWS = (
-    "iterrows",
-    "itertuples",
-    "items",
-    "enumerate",
-    "copy",
-    "tolist",
-    "list",
-    "to_numpy",
-    "array",
-    "reset_index",
-)
+_IN_THE_MARKET = re.compile(r"pos|position|in (?:position|trade|market)")
 _DECIDES = re.compile(r"signal|strat|decide|decision")
-_NEVER_NEGATIVE = re.compile(r"atr|risk|vol|std|dist|range")
 
 
-class Timing:
-    def __init__(self, python: Python) -> None:
-        self.python = python
-
+class Timing(Needs):
     def stale(self) -> Iterator[Fill]:
         """Fills at an open or an earlier close, under a condition on a later close."""
         for fill in self.python.fills:
@@ -38,6 +23,40 @@ class Timing:
                 is_late = needed > fill.bar.row or (needed == fill.bar.row and fill.field == "open")
                 if is_late and not (fill.opens and needed > 0):  # that is an index into the future
                     yield fill
+
+    def before_the_bar_moved(self) -> Iterator[Fill]:
+        """Entries at a bar's open, under a test of the high or the low that it went on to make."""
+        python = self.python
+        for fill in (fill for fill in python.fills if fill.opens and fill.field == "open"):
+            tests = [test for test, is_met in self._tests(fill) if is_met]
+            compared = [
+                {python.field_of(kid) for kid in test.kids if python.bar_of(kid) == fill.bar}
+                for whole in tests
+                for test in self._alternatives(whole)
+                if test.text in ("<", "<=", ">", ">=")
+            ]
+            is_a_gap = any("open" in fields for fields in compared)
+            is_a_breakout = any(fields in ({"high"}, {"low"}) for fields in compared)
+            if is_a_breakout and not is_a_gap and len(python.options(fill.price)) == 1:
+                yield fill
+
+    def at_a_level_passed(self) -> Iterator[Fill]:
+        """Matches `if close > high[i - 1]: position, entry = 1, high[i - 1]`. A pending order opens no position."""
+        python = self.python
+        for fill in python.fills:
+            if not (fill.opens and fill.field in ("high", "low") and fill.statement in python.in_profits):
+                continue
+            beside = [other for other in fill.statement.parent.kids[:40] if other.kind == "assign"]
+            is_opened = any(
+                _IN_THE_MARKET.fullmatch(words(python.name_of(other.kids[0]))) and python.constant(other.kids[1])
+                for other in beside
+            )
+            tests = [test for test, is_met in self._tests(fill) if is_met and self._has_a_close(test, fill.bar.loop)]
+            if is_opened and fill.bar.row <= 0 and tests:
+                yield fill
+
+    def _has_a_close(self, test: Node, loop: Node) -> bool:
+        return any(self.python.field_of(kid) == "close" and self.python.bar_of(kid) == (loop, 0) for kid in test.kids)
 
     def at_the_close(self) -> Iterator[Fill]:
         """Entries at the close that their condition needs. Beside an order or a later entry, it only sizes them."""
@@ -121,13 +140,6 @@ class Timing:
         branch = next((outer for outer in test.ancestors() if outer.kind == "if"), None)
         return branch is not None and not branch.holds(fill.statement)
 
-    def _is_sanity(self, test: Node) -> bool:
-        """Matches `price > 0`, which only keeps bad data out."""
-        if test.kind != "op" or len(test.kids) != 2 or self.python.number(test.kids[1]) != 0:
-            return False
-        names = (self.python.column(part) or part.text for part in test.kids[0].walk())
-        return bool(self.python.field_of(test.kids[0])) or any(_NEVER_NEGATIVE.search(words(name)) for name in names)
-
     def _is_of_the_size(self, test: Node, fill: Fill) -> bool:
         """Matches `n >= 1`, where `n` is an amount divided by the fill's price."""
         python = self.python
@@ -143,11 +155,6 @@ class Timing:
         """Whether the condition tests the open that it fills at, as it does where a bar opens beyond a stop."""
         operands = [kid for test, _ in self._tests(fill) for kid in test.kids if test.kind == "op"]
         return not fill.opens and fill.field == "open" and any(self.python.field_of(kid) == "open" for kid in operands)
-
-    def _last_close_needed(self, loop: Node, tests: list[Node]) -> float:
-        """Its row after the loop's own. A loop over chosen rows, as in `frame[signal].iterrows()`, is a test too."""
-        is_chosen = loop.text == "each" and self._chosen_by_its_close(loop.kids[0].kids[0].kids[1])
-        return max(self._last_close_in(tests, loop), 0 if is_chosen else -NEVER)
 
     def at_chosen_rows(self) -> Iterator[Node]:
         """Matches `buys` in `sells - buys`, where each holds the prices of the rows that a signal chose."""
@@ -176,101 +183,3 @@ class Timing:
                 continue
             if python.field_of(price) in ("open", "close") and node in python.in_profits:
                 yield node
-
-    def _chosen_by_its_close(self, rows: Node) -> Node | None:
-        """The selection behind a value, if each row's own close decides whether it is in it."""
-        python = self.python
-        for _ in range(8):
-            rows = python.resolve(rows) if rows.kind == "name" else rows
-            if self._lists_its_own_rows(rows):
-                return rows
-            if len(rows.kids) > 1 and (rows.kind == "index" or rows.text in ("where", "flatnonzero", "nonzero")):
-                mask = rows.kids[1]
-                is_a_signal = python.is_discrete(mask) and not self._is_sanity(python.resolve(mask))
-                if (is_a_signal and python.closing(mask) == 0) or self._lists_its_own_rows(python.resolve(mask)):
-                    return rows
-            if rows.kind in ("index", "member"):
-                rows = rows.kids[0]
-            elif rows.kind == "call" and rows.text in _KEEPS_ROWS and (subject := python.subject(rows)):
-                rows = subject
-            else:
-                break
-        return None
-
-    def _lists_its_own_rows(self, rows: Node) -> bool:
-        """Whether a loop lists the rows whose close passes its test."""
-        python = self.python
-        if rows.kind == "loop":
-            *tests, item = rows.kids[3].kids[0].kids
-            listed = [(rows, item, tests)]
-        else:
-            steps = [step for step in python.definitions(rows) if step.text == "append"]
-            listed = [
-                (loop, step.kids[1], [test for test, passed in python.conditions(step) if passed])
-                for step in steps
-                for loop in islice(python.loops(step), 1)
-            ]
-        return any(
-            self._names_the_loops_row(item) and self._last_close_in(tests, loop) == 0 for loop, item, tests in listed
-        )
-
-    def _names_the_loops_row(self, item: Node) -> bool:
-        """Matches `i`, `frame.index[i]` and `frame.iloc[i].name`."""
-        python = self.python
-        if item.kind == "member" and item.text == "name":
-            return python.row_of(item.kids[0]) == 0
-        if item.kind == "index" and item.kids[0].text == "index":
-            return python.row_of(item) == 0
-        return python.key(item) in python.counters
-
-    def _last_close_in(self, tests: list[Node], loop: Node) -> float:
-        """Tests of the size, and of columns that hold the future, do not count."""
-        python = self.python
-        ages = [NEVER]
-        for test in (part for whole in tests for part in self._alternatives(whole)):
-            reached = python.reach([test], stop=lambda node: self._ends_the_search(node, loop))
-            if not any(node.kind in ("name", "member") and MONEY.search(words(node.text)) for node in reached):
-                reads = [node for node in reached if self._is_a_read(node, loop)]
-                known = [node for node in reads if python.closing(node) >= min(python.own_lag(node), 0)]
-                ages += [reached[node] + python.closing(node) for node in known]
-        return -min(ages)
-
-    def _alternatives(self, test: Node) -> list[Node]:
-        if test.kind == "op" and test.text in ("and", "or"):
-            return [part for kid in test.kids for part in self._alternatives(kid) if not self._is_sanity(part)]
-        return [test]
-
-    def _is_a_read(self, node: Node, loop: Node) -> bool:
-        python = self.python
-        if node.kind == "name" and len(python.definitions(node)) != 1:
-            return False
-        behind = python.one_step_behind(node) if node.kind == "name" else None
-        is_unlabelled = behind is not None and behind.kind == "index" and (python.number(behind.kids[1]) or 0) > 0
-        is_alias = behind is not None and not is_unlabelled  # in `close = candle[4]` only the name tells
-        bar = (
-            python.bar_of(node)
-            if (node.kind in ("index", "member", "name") or node.text == "get") and not is_alias
-            else None
-        )
-        return bar is not None and bar.loop is loop
-
-    def _ends_the_search(self, node: Node, loop: Node) -> bool:
-        """At a read of the bar, at what is carried from earlier bars, and at what was set before the loop."""
-        python = self.python
-        is_outside = node.kind == "assign" and not python.runs_in(loop, node)
-        is_carried = python.is_state(node, loop) and not self._is_a_running_average(node, loop)
-        return is_outside or self._is_a_read(node, loop) or is_carried
-
-    def _is_a_running_average(self, node: Node, loop: Node) -> bool:
-        """Whether the loop has brought a carried figure up to this bar, as `ema += (close - ema) * k` does."""
-        steps = [step for step in self.python.definitions(node) if loop.holds(step)]
-        is_smoothed = any(part.text == "*" for step in steps for part in step.walk())
-        return is_smoothed and all(
-            step.order < node.order and self.python.constant(step.kids[1]) is None and self._runs_on_every_bar(step)
-            for step in steps
-        )
-
-    def _runs_on_every_bar(self, step: Node) -> bool:
-        """A test of the figure itself only starts it off."""
-        tests = self.python.conditions(step)
-        return all(self.python.key(test.kids[0]) == self.python.key(step.kids[0]) for test, _ in tests if test.kids)
