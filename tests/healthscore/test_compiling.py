@@ -80,7 +80,7 @@ CERTAIN = {
     ],
     EASY: [
         ("Length(20);", "Length(20), Length(9);"), ("Vars: Level(0);", ""), ("Length);", "Length)"), ("> Level", ">"),
-        (" then", ""), (" begin", ""), ("end;", ""), ("If", "Iff"), ("500);", "500)"),
+        (" then", ""), (" begin", ""), ("end;", ""), ("If", "Iff"), ("500);", "500); Level ="),
     ],
     THINK: [
         ("def level", "deff level"), ("def level", "level"), ("20;", "20"), ("> level", ">"), ("(close,", "(clsoe,"),
@@ -126,6 +126,10 @@ def test_page_text_or_unknown_syntax_within_code_gets_no_score_and_no_charge(cod
 )
 def test_a_name_that_may_be_declared_elsewhere_is_no_error(code):
     assert rules(code) == set()
+
+
+def test_the_last_easylanguage_statement_needs_no_semicolon():
+    assert rules(EASY.replace("500);", "500)")) == set()
 
 
 def test_the_syntax_of_an_mql_panel_is_read():

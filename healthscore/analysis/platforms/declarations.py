@@ -33,7 +33,7 @@ _MQL4_ONLY = (
 _HANDLERS = ("OnInit", "OnTick", "OnDeinit", "OnStart", "OnTimer")
 _TYPED = re.compile(r"(?=\b(?!(?:return|else|case|input|extern)\b)\w+(?:[ \t]++|[ \t]*+&(?!&)[ \t]*+)(\w+))")
 _BOUND = re.compile(
-    r"\w+\s*=>|\([\w\s,]{1,200}\)\s*=>|\bvar\s*\([\w\s,]{1,200}|\S[>\]?][ \t]+\w+|\bnew\s*\{[^}]{0,2000}"
+    r"\b\w++\s*+=>|\([\w\s,]{1,200}\)\s*=>|\bvar\s*\([\w\s,]{1,200}|\S[>\]?][ \t]+\w+|\bnew\s*\{[^}]{0,2000}"
 )
 _CSHARP = {"null", "value", "this", "base", "int", "double", "float", "decimal", "long", "bool", "string", "object"}
 _LISTED = re.compile(r"\benum\b[^{};]{0,200}\{[^}]{0,20000}|#[ \t]*define(?:\\\n|[^\n])*|#import[^#]*")

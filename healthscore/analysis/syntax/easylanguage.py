@@ -133,6 +133,8 @@ class _EasyLanguage(Parser):
             node = self.order() if word in ORDERS else self.assignment(self.operand())
         if node.kind == "name":
             node = call(node.text, at, [])
+        elif self.token.kind == "end":  # PowerLanguage's last statement needs no semicolon
+            return [node]
         if self.token.text not in ("else", "end", "until"):
             self.expect(";")
         return [node]
