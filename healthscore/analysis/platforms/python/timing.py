@@ -175,10 +175,10 @@ class Timing(Needs):
             target, value = node.kids
             if not python.column(target) or not ENTRY.search(words(python.name_of(target))) or any(python.loops(node)):
                 continue
+            mask = target.kids[1] if len(target.kids) == 3 else None
+            price: Node | None = value
             if value.text == "where" and len(value.kids) > 1:
                 mask, price = value.kids[1], value.argument(1) if python.is_module(value.receiver) else value.receiver
-            else:
-                mask, price = target.kids[1] if len(target.kids) == 3 else None, value
             if not (mask and price and python.is_discrete(mask) and python.closing(mask) == 0):
                 continue
             if python.field_of(price) in ("open", "close") and node in python.in_profits:
