@@ -109,6 +109,22 @@ def test_funding_that_was_received_lowers_the_costs(header):
     assert infer(table).fills[0].cost == Decimal("1.1")
 
 
+def test_a_trade_that_was_sold_first_is_a_short():
+    statement = infer("""
+        Symbol,Qty,Buy Price,Sell Price,Bought Time,Sold Time
+        MCLJ4,1,70.60,70.50,2024-03-14 11:07,2024-03-14 11:00
+    """)
+    assert ([fill.side for fill in statement.fills], realized(statement)) == ([-1, 1], {"MCL": "-10.00"})
+
+
+def test_a_net_figure_of_a_whole_trade_shows_its_size():
+    statement = infer("""
+        Symbol,Direction,Opening Time,Closing Time,Entry price,Closing price,Quantity,Commission,Net USD
+        FX:XAUUSD,Sell,2024-03-14 10:00,2024-03-14 11:00,2100.50,2098.00,0.2,-1.40,48.60
+    """)
+    assert realized(statement) == {"XAUUSD": "48.60"}
+
+
 def test_a_forex_commission_is_in_the_accounts_currency():
     assert infer("Time,Symbol,Side,Lots,Price,Commission\n2024-03-14,USDJPY,Buy,1,150,3").fills[0].cost == 450
 

@@ -208,12 +208,23 @@ def _trades(
             money.prepare(line, cells)
             if not cells["event"]:
                 cells["side"] = side or cells["side"] or _side_by_sign(cells, reading, collector) or usual_side
+            if usual_side and not side and cells["exit_time"] and not has_totals:
+                _put_sale_first(cells, collector)
             if reading.names_exits and side in ("buy", "sell"):
                 cells["side"] = "sell" if side == "buy" else "buy"
                 collector.notice("Each trade's P&L shows that its side is that of the order which closed it.")
             if reading.account_currency and "rate" not in reading.mapping["columns"]:
                 money.find_rate(cells)
             yield line, cells
+
+
+def _put_sale_first(cells: dict[str, str], collector: Collector) -> None:
+    """Under headers such as Buy Price and Sell Price, a trade that was sold before it was bought is a short."""
+    bought, sold = (collector.times.read(cells[field]) for field in ("time", "exit_time"))
+    if sold.time < bought.time and sold.precision is bought.precision and cells["exit_price"]:
+        cells.update(side="sell", time=cells["exit_time"], exit_time=cells["time"])
+        cells.update(price=cells["exit_price"], exit_price=cells["price"])
+        collector.notice("Trades that were sold before they were bought were read as shorts.")
 
 
 def _check_range(cells: dict[str, str], money: Money) -> None:

@@ -20,6 +20,7 @@ from .sample import Sample
 from .search import Column, Fit, Trades
 from .words import SKIP, initials
 
+_BARE_NET = re.compile(r"(?i:net) \(?([A-Z]{3}|[$€£])\)?")  # of a whole trade, its P&L
 _MAX_SEARCHED, _MAX_CANDIDATES = 40, 8
 # The roles of other headers that a field can hide under: an Amount is often a quantity.
 _HIDES_UNDER = {"quantity": ("amount", ""), "price": ("rate", "limit", ""), "amount": ("quantity", "price", "")}
@@ -60,6 +61,8 @@ class Inference:
             self.guess.take("unit_commission", costs.per_unit(self.guess))
             if "side" not in self.columns and "exit_price" in self.columns:
                 self.sides = [0] * len(self.sides)
+            if "exit_price" in self.columns and not self.guess.named("pnl"):
+                self.guess.take("pnl", self.guess.free(lambda at: _BARE_NET.fullmatch(self.sample.names[at])))
         fit = self._search()
         if not (any(any(self.sample.figures(at)) for at in self.reading.signs) or "unit_commission" in self.columns):
             self.reading.signs = costs.between_results(self.guess) or self.reading.signs

@@ -8,8 +8,9 @@ from tradecoach.ledger.futures import CONTRACTS
 from tradecoach.ledger.instruments import Asset
 
 from ..collector import Collector
+from ..values.cfd_names import is_cfd
 from ..values.future_names import future_name, in_words
-from ..values.pair_names import FIAT, QUOTES, STABLECOINS, coin_pair
+from ..values.pair_names import FIAT, QUOTES, STABLECOINS, coin_pair, currency_pair
 from ..values.suffixes import FUTURES_EXCHANGES
 from . import coins
 
@@ -28,6 +29,10 @@ _MAJORS = ("USD", "EUR", "GBP", "JPY", "CHF", "CAD", "AUD")
 
 def mend(cells: dict[str, str], collector: Collector) -> None:
     symbol = cells["symbol"].upper()
+    if ":" in symbol and (
+        is_cfd(bare := symbol.partition(":")[2]) or currency_pair(bare) or bare[:3] in ("XAU", "XAG")
+    ):
+        cells["symbol"] = symbol = bare  # FX:EURUSD
     if cells["asset"] in ("", Asset.FUTURE, Asset.CRYPTO) and not symbol.isalpha():
         cells["symbol"] = _contract(symbol, collector.times.read(cells["time"]).day) or cells["symbol"]
     words = re.findall(r"[A-Z0-9]+|永续", symbol)
