@@ -10,13 +10,17 @@ from ...flow.program import Distance
 from ...tree import Node
 from .positions import Positions
 
+BROKER_ORDERS = (
+    "placeOrder", "order_send", "create_market_order", "create_market_buy_order", "create_market_sell_order",
+    "order_market_buy", "order_market_sell", "futures_create_order",
+)  # fmt: skip
 _OVER_BARS = re.compile(r"^(?:iterrows|itertuples|zip|index)$|(?:dates|days|times|timestamps|bars|candles)$")
 
 
 class Newest(Positions):
     def is_of_the_newest_bar(self, decision: Node, inputs: list[Node]) -> bool:
-        """Whether an order or a signal is one value, made outside any loop over bars from the last row's prices."""
-        if self.framework != "pandas" or not any(self._newest.found(part) for part in inputs):
+        """Whether an order or a signal is made outside any loop over bars, for a broker or from the last row."""
+        if self.framework != "pandas" or not (decision.text in BROKER_ORDERS or self._newest.found(*inputs)):
             return False
         if decision.kind == "assign" and self.column(decision.kids[0]):
             return False

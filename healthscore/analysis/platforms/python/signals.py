@@ -9,6 +9,7 @@ from ...tree import Constant, Node
 from .bookkeeping import Bookkeeping
 from .fills import says_buy
 from .names import is_called
+from .newest import BROKER_ORDERS
 from .returns import POSITION
 from .series import SHIFTS
 
@@ -39,10 +40,8 @@ _ENTRIES = {
 }  # fmt: skip
 _OTHER_ORDERS = (
     "buy", "sell", "order", "order_target", "order_target_percent", "order_target_size", "order_target_value",
-    "order_percent", "Liquidate", "liquidate", "StopMarketOrder", "stop_market_order", "submit_order", "place_order",
-    "create_order", "from_orders", "from_signals", "signal_add", "placeOrder", "order_send", "create_market_order",
-    "create_market_buy_order", "create_market_sell_order", "order_market_buy", "order_market_sell",
-    "futures_create_order",
+    "order_percent", "Liquidate", "liquidate", "StopMarketOrder", "stop_market_order", "from_orders", "from_signals",
+    "signal_add", "submit_order", "place_order", "create_order", *BROKER_ORDERS,
 )  # fmt: skip
 _MARKETS = re.compile(
     r"\b(?:buy|sell|closes|prices?|ohlcv?|candles?|tickers?|stocks?|portfolio|backtest|trades?|trading|pnl|sharpe"
