@@ -129,9 +129,16 @@ class Resampling:
             if own[1:] in steps and own[1:] and own[0] in self.labelled_left
         ]
         coarse = twice or list(filter(self._is_coarse, sides))
+        if call.receiver in coarse and self._keeps_its_own_rows(call):
+            return False
         return len(coarse) < len(sides) and any(
             self.lag(side) == 0 and not self._lags_a_column(side) for side in coarse
         )
+
+    def _keeps_its_own_rows(self, join: Node) -> bool:
+        """Whether a join by index adds columns to the frame on its left, and no rows."""
+        how = self.python.constant(join.argument(None, "how")) or {"join": "left"}.get(join.text)
+        return how == "left" and (join.text == "join" or join.argument(None, "left_index") is not None)
 
     def _assigns_unlagged(self, node: Node) -> bool:
         python, (target, value) = self.python, node.kids
