@@ -129,7 +129,7 @@ class Resampling:
             if own[1:] in steps and own[1:] and own[0] in self.labelled_left
         ]
         coarse = twice or list(filter(self._is_coarse, sides))
-        if call.receiver in coarse and self._keeps_its_own_rows(call):
+        if call.receiver in coarse and self._keeps_its_own_rows(call) and not self.resampled.found(*sides[1:]):
             return False
         return len(coarse) < len(sides) and any(
             self.lag(side) == 0 and not self._lags_a_column(side) for side in coarse
