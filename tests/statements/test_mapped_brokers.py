@@ -177,6 +177,13 @@ def test_a_tax_on_gains_is_found_among_many_larger_duties():
     assert sum(fill.cost for fill in statement.fills) == Decimal(7500)
 
 
+def test_a_tax_on_gains_is_found_between_the_rows_of_a_sample():
+    rows = [f"2024-03-15,ACM,Buy,10,100,1.{cents % 100:02}" for cents in range(400)]
+    rows.insert(201, "2024-03-15,ACM,Sell,10,200,250.00")
+    statement = infer("\n".join(["Date,Symbol,Side,Qty,Price,Taxes", *rows]))
+    assert [row.amount for row in statement.cash] == [-250]
+
+
 def test_prices_without_a_mark_are_not_in_the_marked_currency():
     table = """
         Date,Type,Security,Shares,Price
@@ -196,6 +203,12 @@ def test_prices_without_a_mark_are_not_in_the_marked_currency():
 def test_a_currency_that_the_table_implies(header, symbol, currency):
     statement = infer(f"Date,Symbol,Side,Qty,{header}\n2024-03-15,{symbol},Buy,10,50")
     assert statement.fills[0].instrument.currency == currency
+
+
+def test_a_column_of_currencies_is_read_or_asked_about():
+    table = "Fecha,Simbolo,Tipo,Cantidad,Precio,Moneda\n2024-03-15,ACM,Compra,10,50,"
+    assert infer(table + "AR$").fills[0].instrument.currency == "ARS"
+    assert "Moneda" in str(asked(table + "Pesos"))
 
 
 def dated(days, header="Date,Symbol,Side,Qty,Price", symbol="ACM"):

@@ -232,6 +232,8 @@ def _words_matter(found: Inference, at: int) -> bool:
         return True
     if headers.role(header) == "cost" and any(map(_FIGURE_AND_MORE.match, sample.cells(at))):
         return True
+    if headers.currency_field(header) == "" and {"currency", "amount_currency", "coin"}.isdisjoint(found.columns):
+        return sample.holds(at, re.compile(r"[^\W\d]{5,}").match)  # in words, such as Pesos
     if _is_checked(found):
         return False
     if sample.holds_dates(at):

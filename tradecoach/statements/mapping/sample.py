@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import UTC
 from decimal import Decimal
 from functools import lru_cache
+from heapq import nlargest
 
 from ..files.table import Line
 from ..model import Question, RowError
@@ -20,7 +21,7 @@ MAX_ROWS = 300
 _MAX_CELL_LENGTH = 200
 _MOST = 0.7
 _CLOCK = re.compile(r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AP]\.?M\.?)?(?: ?[A-Z]{1,4})?", re.IGNORECASE)
-_CODE = re.compile(r"[A-Z]{3,5}|GBp|[A-Za-z][a-z]{2}")
+_CODE = re.compile(r"[A-Z]{3,5}|GBp|[A-Za-z][a-z]{2}|(?:US|AR|R)\$|[€£]")
 _COMPACT_DATE = re.compile(r"(?:19|20)\d{6}")
 _TOTAL = re.compile("((grand |sub ?-?)?total[se]?|sum(me|mary)?|gesamt|totaal):?", re.IGNORECASE)
 _BLANKS = ("-", "--", "N/A", "n/a")
@@ -46,6 +47,8 @@ class Sample:
         seen = {cell for line in chosen for cell in line.cells[at : at + 1]}
         if missing := set(self.sheet.words[at]) - seen:
             return list({c: line for line in self._all_lines for c in line.cells[at : at + 1] if c in missing}.values())
+        if headers.taxes_gains(self.sheet.names[at]) is None:  # its largest figures show whether it is one on gains
+            return nlargest(20, self._all_lines, lambda line: _size("".join(line.cells[at : at + 1])))
         if headers.role(self.sheet.names[at]) == "cost" and not re.search("[1-9]", "".join(seen)):
             return [line for line in self._all_lines if "".join(line.cells[at : at + 1]).strip("0.,-$")][:5]
         return []
@@ -107,6 +110,11 @@ class Sample:
 
     def holds_text(self, at: int) -> bool:
         return bool(self.cells(at)) and not (self.holds_numbers(at) or self.holds_dates(at) or self.holds_clocks(at))
+
+
+def _size(cell: str) -> int:
+    """Roughly, before the decimal mark is known."""
+    return int(re.sub(r"[.,]\d{1,2}\D*$|\D", "", cell[:30], flags=re.ASCII) or 0)
 
 
 def is_total(line: Line) -> bool:
