@@ -19,6 +19,7 @@ RULE = Rule(
 _STATISTICS = (
     "mean", "std", "var", "min", "max", "median", "quantile", "percentile", "nanmean", "nanstd", "nanmin", "nanmax",
     "amin", "amax", "nanmedian", "nanpercentile", "nanquantile", "ptp", "average", "describe", "cov", "corr",
+    "stdev", "pstdev",
 )  # fmt: skip
 _RESCALING = (
     "fit_transform",
@@ -149,7 +150,8 @@ def model_of_all_rows(python: Python) -> Iterator[Hit]:
             fit,
             *(other for other in python.calls("fit")[:50] if other.receiver and python.resolve(other.receiver) is call),
         ]
-        if any(map(python.is_whole, call.positional[:2])) and any(fit in python.per_bar for fit in fits):
+        given = [*call.positional[call.text == "curve_fit" :][:2], call.argument(None, "endog", "data")]
+        if any(map(python.is_whole, given)) and any(fit in python.per_bar for fit in fits):
             figures.append((call, call))
     applied = [node for node in python.mentions(*_APPLYING) if node.kind == "member"]
     applied = [

@@ -10,7 +10,7 @@ from ...tree import COMPARISONS, Node
 from .series import CHANGES, NO_DATA, NULL_TESTS, SHIFTS, Series
 
 _MAKES_SIGNALS = re.compile(r"signal|position|filter")
-REGRESSIONS = ("lstsq", "OLS", "polyfit", "linregress")
+REGRESSIONS = ("lstsq", "OLS", "polyfit", "linregress", "ols", "coint_johansen", "curve_fit")
 _GIVEN_LABELS = ("fit", "score", "evaluate", "accuracy_score")  # which lie in the future by design
 
 
