@@ -206,5 +206,6 @@ def test_only_some_sentences_need_a_price():
         2024-03-13,Bought ETH 0.25 for EUR 700,ETH,EUR,700
         2024-03-14,Bought ETH 0.25 for EUR 800,ETH,EUR,800
         2024-03-15,Sold 0.5 ETH/EUR @ 3100,ETH,EUR,1550
+        2024-03-15,Trading fee,ETH,EUR,3
     """)
-    assert realized(statement) == {"ETHEUR": "50.00"}
+    assert realized(statement) == {"ETHEUR": "47.00"}

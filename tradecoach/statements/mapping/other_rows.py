@@ -152,4 +152,8 @@ class OtherRows:
 
 
 def _order_of(cells: Mapping[str, str]) -> tuple[str, str]:
-    return (cells["orderid"], "") if cells["orderid"].strip("0") else (cells["symbol"], cells["time"][:16])
+    return (
+        (cells["orderid"], "")
+        if cells["orderid"].strip("0")
+        else (cells["coin"] or cells["symbol"], cells["time"][:16])
+    )
