@@ -98,9 +98,6 @@ def _check_as(platform: str, code: documents.Code, source: Source, listing: str,
     if not parsed.errors and not any(program.nodes[kind] for kind in ("call", "assign", "function")):
         return Report(source.sha256, platform, reason=f"There is no {title} code to check.", listing=listing)
     findings = [finding for rule in RULES.values() if (finding := rule.find(program))]
-    # One bad line stops a compiler, while a notebook's other cells still run.
-    if skipped and platform != "python" and not any(finding.severity == "critical" for finding in findings):
-        return _unread(platform, parsed, source, listing)
     is_strategy = program.trades or bool(parsed.errors)  # code that does not parse cannot be told to be none
     report = Report(
         source.sha256,

@@ -109,12 +109,12 @@ def test_empty_text_and_prose_get_no_score(text, platform):
     )
 
 
-def test_an_unread_line_costs_the_score_but_hides_no_critical_finding():
+def test_a_few_unread_lines_are_listed_and_many_cost_the_score():
     odd, peeking = "x = 1 ~ 2\n", clean("pine").replace("source[1]", "source")
-    result = report(clean("pine") + odd)
-    assert (result.score, result.findings, result.skipped_lines) == (None, [], [clean("pine").count("\n") + 1])
+    few = report(clean("pine") + odd)
+    assert (few.score, few.skipped_lines) == (100, [clean("pine").count("\n") + 1])
     assert [finding.rule for finding in report(peeking + odd).findings] == ["lookahead"]
-    assert report(peeking + 3 * odd).score is None
+    assert report(clean("pine") + 3 * odd).score is None
 
 
 def test_newer_python_is_not_the_authors_error():
