@@ -1,31 +1,25 @@
 """Any other table, read by the mapping that its own figures prove, or by one that the user gave."""
 
-import re
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
 from tradecoach.ledger.activity import FILL, OPEN, PERPETUAL, Activity
-from tradecoach.ledger.cash import CashKind
-from tradecoach.ledger.futures import GRAINS
-from tradecoach.ledger.instruments import Asset
 from tradecoach.ledger.money import ONE, ZERO
 
-from ..collector import LARGEST_AMOUNT, Collector, Format, activity
+from ..collector import Collector, Format, activity
 from ..files.table import MISALIGNED, Columns, Line, Table, column_name
-from ..mapping import amounts, headers, lots, names, orders, results, rows, sections, sizes, swaps, titles
+from ..mapping import amounts, headers, lots, orders, results, rows, sections, sizes, swaps, titles
 from ..mapping.cells import Mender, currencies_named, written
 from ..mapping.money import Money
 from ..mapping.other_rows import OtherRows
 from ..mapping.reading import Reading
-from ..mapping.words import SKIP, cash_kind_in, expires
+from ..mapping.words import SKIP
 from ..model import ColumnMap, Mapped, RowError, quoted
 from ..sheet import Sheet
-from ..values import currency_marks
-from ..values.sentences import option_in
 from . import own_csv
 from .crypto.mapped import Swaps, value_other_coins
 from .flat import records
-from .prices import is_marked, price_of
+from .mapped_trades import trade_rows
 
 FORMAT = Format(
     "table",
@@ -33,7 +27,6 @@ FORMAT = Format(
     broker="",
     how_to_export="CSV, TSV or XLSX with a row for each fill or each trade. Its own figures show how to read it.",
 )
-_EIGHTHS = re.compile(r"\d+['’ -][0-7]")
 
 
 def read_mapped(table: Table, sheet: Sheet, reading: Reading, collector: Collector) -> None:
@@ -65,7 +58,7 @@ def read_mapped(table: Table, sheet: Sheet, reading: Reading, collector: Collect
     elif "received" in places:
         Swaps(money, others, reading, collector).read_exchanges(picked)
     else:
-        trades = _trades(picked, sheet, reading, mender, money, others, collector)
+        trades = trade_rows(picked, sheet, reading, mender, money, others, collector)
         whole = _add_fills(trades, table, sheet, reading, money, others, collector)
     others.finish()
     _say_what_was_read(sheet, reading, collector)
@@ -169,109 +162,6 @@ def _executed(
             yield line, cells
 
 
-def _trades(
-    picked: Iterable[orders.Picked],
-    sheet: Sheet,
-    reading: Reading,
-    mender: Mender,
-    money: Money,
-    others: OtherRows,
-    collector: Collector,
-) -> Iterator[orders.Picked]:
-    """The rows that are trades, in the words of our own CSV."""
-    usual_side = "buy" if headers.lists_purchases(sheet, reading.mapping) else ""
-    has_totals = headers.lists_totals(sheet, reading.mapping)
-    for line, cells in picked:
-        with collector.reading(line.number):
-            side, status = rows.complete(cells, reading.mapping, collector.numbers), cells["status"]
-            if side != SKIP and status and not rows.said("status", status, reading.mapping):
-                raise RowError(f"The status {quoted(status)} does not say whether the order was executed.")
-            if (
-                not (side or cells["event"])
-                and cells["side"]
-                and "price" in reading.mapping["columns"]
-                and not money.figure(cells["price"])
-            ):
-                raise RowError(f"{quoted(cells['side'])} has a quantity but no price, so it may change a position.")
-            if side == SKIP and not _make_expiry(cells):
-                mender.tidy(cells)
-                others.add(line.number, cells, *money.moved(line, cells))
-                continue
-            if names.is_conversion(cells, collector):
-                collector.ignore(line.number, "A currency conversion.")
-                continue
-            mender.mend(cells)
-            _read_fractions(cells, collector)
-            _check_range(cells, money)
-            if has_totals:
-                _divide_totals(cells, collector)
-            money.prepare(line, cells)
-            if not cells["event"]:
-                cells["side"] = side or cells["side"] or _side_by_sign(cells, reading, collector) or usual_side
-            if usual_side and not side and cells["exit_time"] and not has_totals:
-                _put_sale_first(cells, collector)
-            if reading.names_exits and side in ("buy", "sell"):
-                cells["side"] = "sell" if side == "buy" else "buy"
-                collector.notice("Each trade's P&L shows that its side is that of the order which closed it.")
-            if reading.account_currency and "rate" not in reading.mapping["columns"]:
-                money.find_rate(cells)
-            yield line, cells
-
-
-def _put_sale_first(cells: dict[str, str], collector: Collector) -> None:
-    """Under headers such as Buy Price and Sell Price, a trade that was sold before it was bought is a short."""
-    bought, sold = (collector.times.read(cells[field]) for field in ("time", "exit_time"))
-    if sold.time < bought.time and sold.precision is bought.precision and cells["exit_price"]:
-        cells.update(side="sell", time=cells["exit_time"], exit_time=cells["time"])
-        cells.update(price=cells["exit_price"], exit_price=cells["price"])
-        collector.notice("Trades that were sold before they were bought were read as shorts.")
-
-
-def _check_range(cells: dict[str, str], money: Money) -> None:
-    price = max(abs(money.figure(cells["price"]) or ZERO), abs(money.figure(cells["exit_price"]) or ZERO))
-    if abs(money.figure(cells["quantity"]) or ZERO) * price >= LARGEST_AMOUNT:
-        raise RowError("The row's amount is out of range.")
-
-
-def _divide_totals(cells: dict[str, str], collector: Collector) -> None:
-    """A contract's price is still to be divided by its multiplier."""
-    if not (quantity := abs(collector.numbers.required(cells["quantity"], "quantity"))):
-        raise RowError("The quantity must be above zero.")
-    for field, name in (("price", "cost"), ("exit_price", "proceeds")):
-        cells["currency"] = (
-            cells["currency"] or currency_marks.in_cell(cells[field], collector.symbols.currency("")) or ""
-        )
-        cells[field] = written(abs(collector.numbers.required(cells[field], name)) / quantity)
-    collector.notice("The table has no prices, so they are each row's cost and proceeds over its quantity.")
-
-
-def _make_expiry(cells: dict[str, str]) -> bool:
-    is_expiry = expires(rows.label(cells)) or (
-        expires(cells["description"]) and not re.search("[1-9]", cells["amount"])
-    )
-    if (
-        is_expiry
-        and not re.search("assign|exercis", cells["description"].lower())
-        and (option := option_in(cells["symbol"]) or option_in(cells["description"]))
-    ):
-        cells.update(event="expiry", symbol=option, side="")
-    return bool(cells["event"])
-
-
-def _side_by_sign(cells: dict[str, str], reading: Reading, collector: Collector) -> str:
-    field = reading.sign_of_side
-    if "side" in reading.mapping["columns"] or not field:
-        return ""
-    if field == "pnl":
-        return results.side_shown(cells, collector)
-    is_income = reading.is_cash and cells["amount"] and not re.search("[-(]", cells[field] + cells["amount"])
-    if is_income and cash_kind_in(cells["description"]) is CashKind.DIVIDEND:
-        raise RowError(f"{quoted(cells['description'])} could be a trade or a dividend. Add a side column.")
-    meant = "a sale" if field == "quantity" else "a purchase"
-    collector.notice(f"The table has no side column, so a negative {field} was read as {meant}.")
-    return "sell" if (collector.numbers.required(cells[field], field) < 0) == (field == "quantity") else "buy"
-
-
 def _sized(
     line: int, cells: dict[str, str], unit: str, size: Decimal | None, among_futures: bool | None, collector: Collector
 ) -> list[Activity]:
@@ -292,16 +182,6 @@ def _sized(
         if is_option:
             fill.instrument = sizes.as_option(fill.instrument)
     return fills
-
-
-def _read_fractions(cells: dict[str, str], collector: Collector) -> None:
-    """Before the sizes are settled, as they are proven from the prices."""
-    if not cells["asset"] and cells["symbol"].upper() in GRAINS and _EIGHTHS.fullmatch(cells["price"]):
-        cells["asset"] = Asset.FUTURE.value  # ZS is also a ticker, but no share is priced so
-    for field in ("price", "exit_price"):
-        if is_marked(cells[field]) and not currency_marks.in_cell(cells[field], collector.symbols.currency("")):
-            moment, is_future = collector.times.read(cells["time"]), column_name(cells["asset"]).startswith("future")
-            cells[field] = written(price_of(cells[field], cells["symbol"], moment, collector, is_future=is_future))
 
 
 def _activities(line: int, cells: dict[str, str], collector: Collector) -> list[Activity]:

@@ -21,10 +21,7 @@ _BY_NAME_ALONE = (
     "zone",
 )  # fmt: skip
 OPTION = ("expiry", "strike", "right")
-_CLOCK = re.compile(r"\d{1,2}:\d\d")
-_MIDNIGHT = re.compile(r"[ T]00:00(?::00|$)")
 _OUTCOME = re.compile("win(ner)?|loss|loser|open|closed|be|breakeven|scratch")  # of a whole trade
-_BARE_ENTRY, _BARE_EXIT = re.compile("open(ing)?", re.IGNORECASE), re.compile("clos(e|ing)", re.IGNORECASE)
 _TICKER = re.compile(r"[A-Z][A-Z0-9./-]{0,11}")
 
 
@@ -225,9 +222,8 @@ class Guess:
         return self.sample.holds(at, lambda cell: cell.upper() in NATIONAL) and not is_symbol
 
     def the_rest(self) -> None:
-        """Once the sample has only trades."""
+        """Once the sample has only trades, and their times are found."""
         sample = self.sample
-        self._times()
         statuses = sample.sheet.words[self.columns["status"]] if "status" in self.columns else []
         if "exit_price" in self.columns and statuses and all(_OUTCOME.fullmatch(column_name(one)) for one in statuses):
             del self.columns["status"]
@@ -262,36 +258,6 @@ class Guess:
         options = [line for line, figure in zip(self.sample.lines, self.sample.figures(strike), strict=True) if figure]
         return all(any(option_in(line.cells[at]) for at in places) for line in options)
 
-    def _times(self) -> None:
-        sample, names = self.sample, self.names
-        self._totals()
-        exits = self.named("exit_price", lambda at: sample.cells(at))
-        prices = self.named("price", sample.cells)
-        has_exit_time = any(headers.is_exit(names[at]) for at in self.free(self._holds_times))
-        # A list of fills can give the day's closing price. An exit has a time, or an entry that is named as one.
-        is_whole = has_exit_time or any(map(self.has_results, self.named("pnl")[:1]))
-        if is_whole or any(map(headers.is_entry, (names[at] for at in self.named("price")))):
-            self.take("exit_price", exits)
-        if is_whole:
-            self.take("exit_price", self.free(lambda at: _BARE_EXIT.fullmatch(names[at]) and any(sample.figures(at))))
-        if "exit_price" in self.columns and not prices:
-            self.take("price", self.free(lambda at: _BARE_ENTRY.fullmatch(names[at]) and any(sample.figures(at))))
-        if has_exit_time:  # Price, Close Time, Price
-            self.take("exit_price", (at for at in prices[1:] if names[at] == names[prices[0]]))
-        self.take("exit_price", (at for at in exits if "clos" not in column_name(names[at])))
-        if "exit_price" in self.columns:
-            self.take("exit_time", self.free(lambda at: headers.is_exit(names[at]) and sample.holds_dates(at)))
-            timed = [at for at in self.dates() if self._tells_time(at) and not headers.is_another_date(names[at])]
-            if "exit_time" not in self.columns and (entries := [at for at in timed if headers.is_entry(names[at])]):
-                self.take("time", entries)
-                self.take("exit_time", (at for at in timed if at not in entries))  # Date, beside Open Date
-            if not self._has_clock("exit_time"):
-                self.take("exit_clock", self.free(lambda at: headers.is_exit(names[at]) and sample.holds_clocks(at)))
-        self.take("time", self.dates())
-        if not self._has_clock("time"):
-            clocks = self.named("clock", sample.holds_clocks) or self.free(sample.holds_clocks)
-            self.take("clock", sorted(clocks, key=lambda at: headers.is_another_date(names[at])))
-
     def has_results(self, pnl: int) -> bool:
         """Whether nearly every row states a P&L that is more than its own costs."""
         figures = self.sample.figures
@@ -301,37 +267,6 @@ class Guess:
             for one, *paid in zip(figures(pnl), *costs, strict=True)
         ]
         return 10 * sum(map(bool, stated)) >= 9 * len(stated)
-
-    def dates(self) -> list[int]:
-        """The likeliest to be the trade's first."""
-        names = self.names
-        dates = self.named("time", lambda at: self.sample.holds_dates(at) and headers.rank("expiry", names[at]) is None)
-        return sorted(dates, key=lambda at: (headers.is_another_date(names[at]), not self._tells_time(at)))
-
-    def _totals(self) -> None:
-        """A list of realized gains gives what each lot cost and what it brought in, in place of two prices."""
-        names, numbers = self.names, self.free(lambda at: any(self.sample.figures(at)))
-        costs = [at for at in numbers if headers.is_total_cost(names[at])]
-        proceeds = [at for at in numbers if headers.is_proceeds(names[at])]
-        dates = self.free(self.sample.holds_dates)
-        has_both_dates = all(any(test(names[at]) for at in dates) for test in (headers.is_entry, headers.is_exit))
-        has_prices = self.named("price") and self.named("exit_price")
-        sides = self.sample.cells(self.columns["side"]) if "side" in self.columns else []
-        is_settled = {"price", "exit_price"} & set(self.columns) or any(meaning("side", one) != "sell" for one in sides)
-        if costs and proceeds and has_both_dates and not (has_prices or is_settled):
-            self.columns.pop("side", None)  # each row's sale
-            self.columns.update(price=costs[0], exit_price=proceeds[0])
-            if len(costs) > 1 or len(proceeds) > 1:
-                self.unsure += ["price", "exit_price"]
-
-    def _holds_times(self, at: int) -> bool:
-        return self.sample.holds_dates(at) or self.sample.holds_clocks(at)
-
-    def _has_clock(self, field: str) -> bool:
-        return field in self.columns and self._tells_time(self.columns[field])
-
-    def _tells_time(self, at: int) -> bool:
-        return any(_CLOCK.search(cell) and not _MIDNIGHT.search(cell) for cell in self.sample.cells(at))
 
 
 def _could_be_market(cell: str) -> bool:

@@ -13,7 +13,21 @@ from ..model import ColumnMap
 from ..sheet import Sheet
 from ..values import currency_marks
 from ..values.sides import SIDES
-from . import amounts, coins, costs, currencies, dates, headers, netting, rows, search, signs, swaps, unknown_words
+from . import (
+    amounts,
+    costs,
+    currencies,
+    dates,
+    entries_and_exits,
+    headers,
+    netting,
+    rows,
+    search,
+    signs,
+    swaps,
+    unknown_words,
+    unproven,
+)
 from .guess import Guess
 from .reading import Reading
 from .sample import Sample
@@ -57,6 +71,7 @@ class Inference:
             self.mapping["words"]["side"] = letters | self.mapping["words"].get("side", {})
         self._keep_trades()
         if self.is_open:
+            entries_and_exits.find(self.guess)
             self.guess.the_rest()
             self.guess.take("unit_commission", costs.per_unit(self.guess))
             if "side" not in self.columns and "exit_price" in self.columns:
@@ -84,6 +99,7 @@ class Inference:
         guess, reading = self.guess, self.reading
         if self.is_open:
             guess.labels()
+            entries_and_exits.find(guess)
             guess.the_rest()
         reading.signs, reading.is_net = costs.find(guess, []).usual, False
         if self.is_open:
@@ -171,7 +187,7 @@ class Inference:
             return found[0]
         self.reading.signs = trades.costs.usual
         if self.is_open:
-            self._by_names(quantities, prices)
+            unproven.take_by_headers(self.guess, self.rows, quantities, prices)
         if "amount" in self.columns:
             name = self.sample.names[self.columns["amount"]]
             # A plain Value is after costs where a column of gross amounts is only filled for other currencies.
@@ -240,42 +256,6 @@ class Inference:
                 reading.unsure.append(name)
         if fit.quantity.rank == headers.UNNAMED and self.guess.named("quantity", self.sample.holds_numbers):
             reading.unsure.append("quantity")
-
-    def _by_names(self, quantities: Sequence[Column], prices: Sequence[Column]) -> None:
-        """No figure proves anything, so the headers must do. Failing those, it is only a guess to start from."""
-        guess, sample = self.guess, self.sample
-        for name in ("price",) if "sold" in self.columns else ("quantity", "price"):
-            named = guess.named(name, sample.holds_numbers) or guess.named(name, sample.cells)
-            entries = [at for at in named if "exit_price" in self.columns and "entry" in sample.names[at].lower()]
-            guess.take(name, entries or named)
-        if not any(cells["quantity"] for cells in self.rows):
-            guess.take("quantity", guess.free(lambda at: column_name(sample.names[at]) == "amount"))
-            guess.take(
-                "quantity",
-                guess.named("amount", lambda at: sample.holds(at, coins.coin_in))[:1]
-                if "exit_price" in self.columns
-                else [],
-            )
-        if "debit" not in self.columns:
-            stated = guess.named("amount", sample.holds_numbers)
-            units = sample.figures(self.columns["quantity"]) if "quantity" in self.columns else None
-            stated = [at for at in stated if sample.figures(at) != units]  # Total, of what was ordered
-            guess.take("amount", (at for at in stated if not prices or column_name(sample.names[at]) != "change"))
-        if (
-            "price" not in self.columns
-            and "amount" in self.columns
-            and headers.netness(guess.names[self.columns["amount"]]) > 0
-        ):
-            named = guess.named("amount", sample.holds_numbers)
-            guess.take(
-                "gross",
-                (at for at in named if re.search("gross|brut|principal|consider|subtotal", guess.names[at].lower())),
-            )
-        for name, candidates in (("quantity", quantities), ("price", prices)):
-            unnamed = [one.at for one in candidates if one.rank == headers.UNNAMED and one.at in guess.free()]
-            if name not in self.columns and unnamed and not any(cells[name] for cells in self.rows):
-                guess.take(name, unnamed)
-                self.reading.unsure.append(name)
 
     def _complete(self, fit: Fit | None) -> None:
         """The fields that go with the columns of money."""

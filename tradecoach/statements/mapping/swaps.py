@@ -11,7 +11,7 @@ from tradecoach.ledger.money import ZERO
 
 from ..files.table import Line, column_name
 from ..values.sides import plain_words, side_in
-from . import coins, headers
+from . import coins, entries_and_exits, headers
 from .guess import Guess
 from .search import is_enough
 from .words import cash_kind_in, meaning
@@ -88,7 +88,7 @@ def _ledger(guess: Guess) -> None:
     """The columns under which most rows pair up, by their time or by a reference."""
     sample, names = guess.sample, guess.names
     assets = [at for at in guess.coin_columns() if any(coins.is_money(cell.upper()) for cell in sample.cells(at))]
-    if not (assets and (times := guess.dates())):
+    if not (assets and (times := entries_and_exits.dates(guess))):
         return
     labels = [at for field in ("type", "side", "description") for at in guess.named(field, sample.holds_text)]
     changes = guess.free(lambda at: headers.role(names[at]) in ("amount", "quantity") and sample.holds_numbers(at))

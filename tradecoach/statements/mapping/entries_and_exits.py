@@ -1,0 +1,79 @@
+"""The columns that say when a trade was made and, if each row is a whole trade, how it ended."""
+
+import re
+
+from ..files.table import column_name
+from . import headers
+from .guess import Guess
+from .words import meaning
+
+_CLOCK = re.compile(r"\d{1,2}:\d\d")
+_MIDNIGHT = re.compile(r"[ T]00:00(?::00|$)")
+_BARE_ENTRY, _BARE_EXIT = re.compile("open(ing)?", re.IGNORECASE), re.compile("clos(e|ing)", re.IGNORECASE)
+
+
+def find(guess: Guess) -> None:
+    sample, names = guess.sample, guess.names
+    _totals(guess)
+    exits = guess.named("exit_price", lambda at: sample.cells(at))
+    prices = guess.named("price", sample.cells)
+    has_exit_time = any(headers.is_exit(names[at]) for at in guess.free(lambda at: _holds_times(guess, at)))
+    # A list of fills can give the day's closing price. An exit has a time, or an entry that is named as one.
+    is_whole = has_exit_time or any(map(guess.has_results, guess.named("pnl")[:1]))
+    if is_whole or any(map(headers.is_entry, (names[at] for at in guess.named("price")))):
+        guess.take("exit_price", exits)
+    if is_whole:
+        guess.take("exit_price", guess.free(lambda at: _BARE_EXIT.fullmatch(names[at]) and any(sample.figures(at))))
+    if "exit_price" in guess.columns and not prices:
+        guess.take("price", guess.free(lambda at: _BARE_ENTRY.fullmatch(names[at]) and any(sample.figures(at))))
+    if has_exit_time:  # Price, Close Time, Price
+        guess.take("exit_price", (at for at in prices[1:] if names[at] == names[prices[0]]))
+    guess.take("exit_price", (at for at in exits if "clos" not in column_name(names[at])))
+    if "exit_price" in guess.columns:
+        guess.take("exit_time", guess.free(lambda at: headers.is_exit(names[at]) and sample.holds_dates(at)))
+        timed = [at for at in dates(guess) if _tells_time(guess, at) and not headers.is_another_date(names[at])]
+        if "exit_time" not in guess.columns and (entries := [at for at in timed if headers.is_entry(names[at])]):
+            guess.take("time", entries)
+            guess.take("exit_time", (at for at in timed if at not in entries))  # Date, beside Open Date
+        if not _has_clock(guess, "exit_time"):
+            guess.take("exit_clock", guess.free(lambda at: headers.is_exit(names[at]) and sample.holds_clocks(at)))
+    guess.take("time", dates(guess))
+    if not _has_clock(guess, "time"):
+        clocks = guess.named("clock", sample.holds_clocks) or guess.free(sample.holds_clocks)
+        guess.take("clock", sorted(clocks, key=lambda at: headers.is_another_date(names[at])))
+
+
+def dates(guess: Guess) -> list[int]:
+    """The likeliest to be the trade's first."""
+    names = guess.names
+    dates = guess.named("time", lambda at: guess.sample.holds_dates(at) and headers.rank("expiry", names[at]) is None)
+    return sorted(dates, key=lambda at: (headers.is_another_date(names[at]), not _tells_time(guess, at)))
+
+
+def _totals(guess: Guess) -> None:
+    """A list of realized gains gives what each lot cost and what it brought in, in place of two prices."""
+    names, numbers = guess.names, guess.free(lambda at: any(guess.sample.figures(at)))
+    costs = [at for at in numbers if headers.is_total_cost(names[at])]
+    proceeds = [at for at in numbers if headers.is_proceeds(names[at])]
+    dates = guess.free(guess.sample.holds_dates)
+    has_both_dates = all(any(test(names[at]) for at in dates) for test in (headers.is_entry, headers.is_exit))
+    has_prices = guess.named("price") and guess.named("exit_price")
+    sides = guess.sample.cells(guess.columns["side"]) if "side" in guess.columns else []
+    is_settled = {"price", "exit_price"} & set(guess.columns) or any(meaning("side", one) != "sell" for one in sides)
+    if costs and proceeds and has_both_dates and not (has_prices or is_settled):
+        guess.columns.pop("side", None)  # each row's sale
+        guess.columns.update(price=costs[0], exit_price=proceeds[0])
+        if len(costs) > 1 or len(proceeds) > 1:
+            guess.unsure += ["price", "exit_price"]
+
+
+def _holds_times(guess: Guess, at: int) -> bool:
+    return guess.sample.holds_dates(at) or guess.sample.holds_clocks(at)
+
+
+def _has_clock(guess: Guess, field: str) -> bool:
+    return field in guess.columns and _tells_time(guess, guess.columns[field])
+
+
+def _tells_time(guess: Guess, at: int) -> bool:
+    return any(_CLOCK.search(cell) and not _MIDNIGHT.search(cell) for cell in guess.sample.cells(at))

@@ -1,0 +1,42 @@
+"""The columns of quantity, price and amount in a table whose figures prove none."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from ..files.table import column_name
+from . import coins, headers
+from .guess import Guess
+from .search import Column
+
+
+def take_by_headers(
+    guess: Guess, rows: Sequence[Mapping[str, str]], quantities: Sequence[Column], prices: Sequence[Column]
+) -> None:
+    """No figure proves anything, so the headers must do. Failing those, it is only a guess to start from."""
+    sample, columns = guess.sample, guess.columns
+    for name in ("price",) if "sold" in columns else ("quantity", "price"):
+        named = guess.named(name, sample.holds_numbers) or guess.named(name, sample.cells)
+        entries = [at for at in named if "exit_price" in columns and "entry" in sample.names[at].lower()]
+        guess.take(name, entries or named)
+    if not any(cells["quantity"] for cells in rows):
+        guess.take("quantity", guess.free(lambda at: column_name(sample.names[at]) == "amount"))
+        guess.take(
+            "quantity",
+            guess.named("amount", lambda at: sample.holds(at, coins.coin_in))[:1] if "exit_price" in columns else [],
+        )
+    if "debit" not in columns:
+        stated = guess.named("amount", sample.holds_numbers)
+        units = sample.figures(columns["quantity"]) if "quantity" in columns else None
+        stated = [at for at in stated if sample.figures(at) != units]  # Total, of what was ordered
+        guess.take("amount", (at for at in stated if not prices or column_name(sample.names[at]) != "change"))
+    if "price" not in columns and "amount" in columns and headers.netness(guess.names[columns["amount"]]) > 0:
+        named = guess.named("amount", sample.holds_numbers)
+        guess.take(
+            "gross",
+            (at for at in named if re.search("gross|brut|principal|consider|subtotal", guess.names[at].lower())),
+        )
+    for name, candidates in (("quantity", quantities), ("price", prices)):
+        unnamed = [one.at for one in candidates if one.rank == headers.UNNAMED and one.at in guess.free()]
+        if name not in columns and unnamed and not any(cells[name] for cells in rows):
+            guess.take(name, unnamed)
+            guess.unsure.append(name)
