@@ -209,3 +209,52 @@ def test_only_some_sentences_need_a_price():
         2024-03-15,Trading fee,ETH,EUR,3
     """)
     assert realized(statement) == {"ETHEUR": "47.00"}
+
+
+ORDER_AND_FILL = """
+    Date,Kind,Sent Amount,Sent Currency,Received Amount,Received Currency
+    2024-03-13 10:00,{},600,EUR,0.2,ETH
+    2024-03-14 10:00,order_filled,600,EUR,0.2,ETH
+"""
+
+
+def test_money_set_aside_for_an_order_is_no_trade():
+    statement = infer(ORDER_AND_FILL.format("purchase_lock"))
+    assert ([fill.line for fill in statement.fills], statement.problems) == ([3], [])
+
+
+def test_the_same_exchange_under_another_word_is_not_counted_twice():
+    statement = infer(ORDER_AND_FILL.format("order_accepted"))
+    assert (len(statement.fills), [problem.line for problem in statement.problems]) == (1, [3])
+
+
+def test_the_value_of_coins_sent_away_is_no_cash():
+    statement = infer("""
+        Date,Description,Asset,Value currency,Value amount
+        2024-03-13,Bought ETH 0.25 for EUR 700,ETH,EUR,700
+        2024-03-14,For my sister,ETH,EUR,300
+    """)
+    assert (statement.cash, [row.line for row in statement.ignored]) == ([], [3])
+
+
+def test_a_column_of_coins_may_have_pairs_too_and_a_result_shows_a_fee_in_the_coin():
+    statement = infer("""
+        time,coin,side,price,size,fee,pnl
+        2024-03-13 10:00,SOL,Buy,150,2,0.1,-0.1
+        2024-03-14 10:00,ABC/USDC,Buy,20,30,0.03,-0.6
+        2024-03-14 11:00,ABC/USDC,Buy,20,30,0.6,
+    """)
+    assert [(fill.instrument.asset, float(fill.cost)) for fill in statement.fills] == [
+        ("crypto", cost) for cost in (0.1, 0.6, 0.6)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("header", "rows", "stated"),
+    [
+        ("Pair,Side,Price,Amount,Volume", "ADA/BTC,Buy,0.00002,700,0.01397", "Volume"),
+        ("Type,Exchange Rate,Amount BTC,Amount USD,Fee USD", "Purchase,60000,0.02,-900,2", "Amount USD"),
+    ],
+)
+def test_an_amount_that_disagrees_is_named_as_the_cause(header, rows, stated):
+    assert f"amounts under “{stated}”" in str(asked(f"Time,{header}\n2024-03-14 10:00,{rows}"))

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.samples import realized
 from tests.support.tables import asked, infer
-from tradecoach.statements import Question
+from tradecoach.statements import Question, StatementError, read
 
 
 def round_trip(symbol, quantity="0.5"):
@@ -155,3 +155,57 @@ def test_costs_are_what_a_net_pnl_lacks_of_the_gross_one():
 def test_prices_that_follow_the_quantities_are_asked_about():
     rows = (f"2024-03-1{day},BTCEUR,Buy,0.0{units},{units * 600}" for day, units in enumerate((1, 3, 1, 4)))
     assert asked("\n".join(("Date,Pair,Side,Amount,Price", *rows))).fields == ("price", "amount")
+
+
+@pytest.mark.parametrize(("heading", "units"), [("Standard Lots", 300_000), ("Mini Lots", 30_000), ("MicroLots", 3000)])
+def test_a_header_names_the_size_of_its_lots(heading, units):
+    statement = infer(round_trip("EURUSD", 3).replace("Qty", heading))
+    assert statement.fills[0].quantity == units
+
+
+def test_a_table_needs_no_page_around_it_but_needs_its_end():
+    lines = round_trip("ETHUSDT").split()
+    rows = [lines[0], *map(" ".join, zip(lines[1::2], lines[2::2], strict=True))]
+    table = "<table>" + "".join(f"<tr><td>{row.replace(',', '</td><td>')}</td></tr>" for row in rows)
+    assert realized(read(f"{table}</table>\n".encode())) == {"ETHUSDT": "5.00"}
+    for cut in (table, f"<html>{table}</table>"):
+        with pytest.raises(StatementError, match="truncated"):
+            read(cut.encode())
+
+
+def test_a_sheet_without_its_trades_asks_for_the_workbook():
+    with pytest.raises(StatementError, match="whole Excel workbook"):
+        read(b"Date,Type,Details,Amount,Realized Equity Change,Position ID\n13/03/2024,Open Position,ABC/USD,50,0,7\n")
+
+
+CLOSED_WITH_FEES = """
+    Time,Symbol,Side,Qty,Price,Fees,{},Opening fee,P/L,Net P/L
+    2024-03-14 10:00,ETHUSDT,Buy,0.5,3000,-0.60,-,-,-,-
+    2024-03-14 11:00,ETHUSDT,Sell,0.5,2900,-7.00,-7.00,-0.60,-50.00,-57.60
+"""
+
+
+def test_fees_that_a_closing_row_restates_count_once():
+    assert realized(infer(CLOSED_WITH_FEES.format("Liquidation fee"))) == {"ETHUSDT": "-57.60"}
+
+
+def test_costs_beyond_the_gap_between_gross_and_net_are_asked_about():
+    assert "more than its gross and net P&L differ by" in str(asked(CLOSED_WITH_FEES.format("Penalty charge")))
+
+
+def test_a_whole_trade_named_by_its_close_keeps_its_direction():
+    statement = infer("""
+        Contracts,Direction,Qty,Entry Price,Exit Price,Closed P&L,Time
+        ETHUSDT,Close Long,0.5,3000,3100,48.5,2024-03-14 10:00
+        SOLUSDT,Close Short,4,150,160,-40.6,2024-03-14 11:00
+    """)
+    assert realized(statement) == {"ETHUSDT": "48.50", "SOLUSDT": "-40.60"}
+
+
+def test_the_interest_of_a_whole_trade_is_its_swap():
+    statement = infer("""
+        Type,Devise,Lots,Date ouverte,Date fermée,Ouvrir,Fermer,Interest ($),Profit ($)
+        BUY,EUR/USD,1,2024-03-13 10:00,2024-03-15 10:00,1.0900,1.0910,-12.50,87.50
+        SELL,GBP/USD,1,2024-03-13 10:00,2024-03-15 10:00,1.2700,1.2710,3.00,-97.00
+    """)
+    assert realized(statement) == {"EURUSD": "87.50", "GBPUSD": "-97.00"}

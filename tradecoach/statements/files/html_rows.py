@@ -19,7 +19,9 @@ def head(text: str) -> Table:
 
 def whole(text: str) -> Table:
     """Every row that shows any text, numbered by the line that it starts on. Hidden cells are left out."""
-    if not re.search(r"</(?:html|body)>", text[-_HEAD_CHARACTERS:], re.IGNORECASE):
+    is_page = re.search(r"<(?:html|body)\b", text[:_HEAD_CHARACTERS], re.IGNORECASE)
+    end = r"</(?:html|body)>" if is_page else r"</(?:html|body)>|</table>\s*(?:</\w+>\s*)*$"
+    if not re.search(end, text[-_HEAD_CHARACTERS:], re.IGNORECASE):
         raise StatementError(CUT_SHORT.format("the page has no end"))
     return _table(text)
 

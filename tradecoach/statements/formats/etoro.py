@@ -60,6 +60,8 @@ LAYOUTS = [
         columns={"date": "Date", "action": "Type", "name": "Details", "amount": "Amount"},
         fixed={"currency": "USD"},
         tidy=_tidy_cash,
+        alone="This is only the Account Activity sheet of an eToro statement. Upload the whole Excel workbook, "
+        "since trades are read from its Closed Positions sheet.",
         words={
             "open position|position closed|profit/loss of trade|corp action: split|edit stop loss": Skip(
                 "Trades are read from Closed Positions."

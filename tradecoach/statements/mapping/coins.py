@@ -46,6 +46,10 @@ def is_fee_in_coin(fee: Decimal, quantity: Decimal, value: Decimal) -> bool:
     )
 
 
+def heads_coins(header: str) -> bool:
+    return bool(re.search("coin|crypto|token|^base", header.lower()))
+
+
 def in_header(header: str) -> str:
     return next((_IN_HEADERS[word] for word in plain_words(header).split() if word in _IN_HEADERS), "")
 

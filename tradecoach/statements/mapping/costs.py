@@ -21,6 +21,7 @@ _REBATES = re.compile("ecn|routing|liquidity|funding")
 _TOTAL = re.compile("total|gesamt|totaal|kokonais", re.IGNORECASE)
 _DUTY = re.compile("gst|stt|stamp|sebi", re.IGNORECASE)  # two of which can be equal
 _PERCENT = re.compile(r"[\d.,]+ ?%")
+_INTEREST = re.compile(r"interest\W*([a-z]{3}\W*)?", re.IGNORECASE)  # of a whole trade, its swap
 _MEASURES = {"amount", "quantity", "value", "in", "local", "fiat", "crypto"}
 _COMMISSION = re.compile("comm|provision|comis|courtage|brokerage", re.IGNORECASE)
 
@@ -31,7 +32,10 @@ def find(guess: Guess, values: Sequence[Decimal]) -> Costs:
     chosen = [guess.columns[name] for name in ("commission", "fees") if name in guess.columns]
     free = guess.free(lambda at: headers.role(names[at]) in ("cost", "swap", "") and not headers.names_unit(names[at]))
     figures = {at: sample.figures(at) for at in (*chosen, *free) if at in chosen or sample.could_be_numbers(at)}
-    named = [at for at in figures if at in free and headers.role(names[at]) and not _are_values(figures[at], values)]
+    is_whole = "exit_price" in guess.columns
+    roles = {at: "swap" if is_whole and _INTEREST.fullmatch(names[at]) else headers.role(names[at]) for at in figures}
+    named = [at for at in figures if at in free and roles[at] and not _are_values(figures[at], values)]
+    named = [at for at in named if is_whole or not _is_restated(guess, at, [*chosen, *named])]
     named = [at for at in named if not any(_is_rate_of(figures[at], figures[other], values) for other in named)]
     if any(re.search(r"\binc\w* (gst|vat)", plain_words(names[at])) for at in (*chosen, *named)):
         named = [at for at in named if not re.match("gst|vat", names[at].lower())]
@@ -39,7 +43,7 @@ def find(guess: Guess, values: Sequence[Decimal]) -> Costs:
     signs = {at: -1 if _mostly_negative(figures[at]) else 1 for at in (*chosen, *named)}
     # Refunds of tax can outnumber what was paid. Such a column, or one that is empty here, is signed as the others are.
     unclear = [at for at in signs if not any(figures[at]) or _is_tax_with_refunds(names[at], figures[at])]
-    if clear := [sign for at, sign in signs.items() if at not in unclear and headers.role(names[at]) != "swap"]:
+    if clear := [sign for at, sign in signs.items() if at not in unclear and roles[at] != "swap"]:
         signs |= dict.fromkeys(unclear, clear[0])
     charges = [sign for at, sign in signs.items() if any(figures[at]) and not _REBATES.match(column_name(names[at]))]
     for at in named:
@@ -49,7 +53,7 @@ def find(guess: Guess, values: Sequence[Decimal]) -> Costs:
             for other in signs
             if other < at or other in chosen
         )
-        if headers.role(names[at]) == "swap":  # a credit when positive
+        if roles[at] == "swap":  # a credit when positive
             signs[at] = -1
         elif _REBATES.match(column_name(names[at])) and charges:  # signed like the other charges
             signs[at] = charges[-1]
@@ -72,15 +76,10 @@ def could_include_others(guess: Guess, signs: Signs) -> bool:
 
 def between_results(guess: Guess) -> Signs:
     """For a table without costs, the columns of a gross and a net P&L. Their difference is the costs."""
-    figures, named = (
-        guess.sample.figures,
-        [at for at in guess.sample.columns if headers.role(guess.names[at]) == "pnl" and at not in guess.ignored],
-    )
-    for gross, net in permutations(named, 2):
+    figures = guess.sample.figures
+    for gross, net in _results(guess):
         gaps = [(one or ZERO) - (other or ZERO) for one, other in zip(figures(gross), figures(net), strict=True)]
-        is_net = [headers.netness(guess.names[at]) > 1 for at in (gross, net)]
-        is_gross = "gross" in guess.names[gross].lower() or "reali" in guess.names[gross].lower()
-        if is_net == [False, True] and is_gross and is_enough(sum(gap > 0 for gap in gaps), len(gaps)):
+        if re.search("gross|reali", guess.names[gross].lower()) and is_enough(sum(gap > 0 for gap in gaps), len(gaps)):
             return {gross: 1, net: -1}
     return {}
 
@@ -100,6 +99,8 @@ def per_unit(guess: Guess) -> list[int]:
 def name_fields(guess: Guess, signs: Signs) -> None:
     """The first commission and the first fee get their fields. The other columns are added to the fees."""
     for at in guess.free(lambda at: at in signs and headers.role(guess.names[at]) not in ("swap", "pnl")):
+        if _INTEREST.fullmatch(guess.names[at]):
+            continue
         guess.take("commission" if _COMMISSION.search(guess.names[at]) else "fees", [at])
     if not signs:
         named = guess.free(lambda at: re.search("fee|commission", guess.names[at].lower()))
@@ -131,6 +132,36 @@ def _sums_others(at: int, names: Sequence[str], costs: Mapping[int, Figures]) ->
         for run in runs
         if is_headed or (len(run) > 1 and run == parts and len({row[own] for row in rows}) > 2)
     )
+
+
+def _is_restated(guess: Guess, at: int, costs: Sequence[int]) -> bool:
+    """Whether a kind of fee only repeats what a plain Fees column has: on its own row, or on its entry's."""
+    figures, words = guess.sample.figures, plain_words(guess.names[at]).split()
+    plain = [figures(other) for other in costs if coins.without_unit(guess.names[other]) in ("fee", "fees")]
+    if not (plain and any(figures(at)) and len(words) > 1 and words[-1] in ("fee", "fees")):
+        return False
+    rows = list(zip(figures(at), plain[0], strict=True))
+    if words[0] in ("open", "opening", "entry"):
+        return any(fee and not own for own, fee in rows)
+    return bool(guess.named("pnl")) and all(own == fee for own, fee in rows if own)
+
+
+def exceed_results(guess: Guess, signs: Signs) -> bool:
+    """Whether several costs of a row add up to more than its gross and its net P&L differ by."""
+    figures = guess.sample.figures
+    for gross, net in _results(guess)[:1] if all(headers.role(guess.names[at]) != "pnl" for at in signs) else ():
+        for before, after, *costs in zip(*map(figures, (gross, net, *signs)), strict=True):
+            paid = [sign * cost for sign, cost in zip(signs.values(), costs, strict=True) if cost]
+            if before and after and len(paid) > 1 and total(paid) - CENT * len(paid) > before - after > 0:
+                return True
+    return False
+
+
+def _results(guess: Guess) -> list[tuple[int, int]]:
+    """Each column of P&L that is not headed as net, with each that is."""
+    named = [at for at in guess.sample.columns if headers.role(guess.names[at]) == "pnl" and at not in guess.ignored]
+    nets = [at for at in named if headers.netness(guess.names[at]) > 1]
+    return [(gross, net) for gross, net in product(named, nets) if gross not in nets]
 
 
 def _is_converted(header: str, other: str, figures: Figures, others: Figures) -> bool:

@@ -145,6 +145,8 @@ def _unproven(found: Inference) -> Doubt | None:
     is_shown = (found.reading.is_proven and found.reading.is_net) or {"commission", "fees"} & set(given)
     if not is_shown and costs.could_include_others(found.guess, found.reading.signs):
         return Doubt("nothing in it shows whether its total of costs includes the others", ("commission", "fees"))
+    if not is_shown and costs.exceed_results(found.guess, found.reading.signs):
+        return Doubt("its costs add up to more than its gross and net P&L differ by", ("commission", "fees"))
     if found.reading.is_proven or "amount" not in columns or "amount" in given or "exit_price" in columns:
         return None
     at = columns["amount"]

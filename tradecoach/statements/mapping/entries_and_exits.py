@@ -9,7 +9,8 @@ from .words import meaning
 
 _CLOCK = re.compile(r"\d{1,2}:\d\d")
 _MIDNIGHT = re.compile(r"[ T]00:00(?::00|$)")
-_BARE_ENTRY, _BARE_EXIT = re.compile("open(ing)?", re.IGNORECASE), re.compile("clos(e|ing)", re.IGNORECASE)
+_BARE_ENTRY = re.compile("open(ing)?|ouv(rir|erture)|apertura|eröffnung", re.IGNORECASE)
+_BARE_EXIT = re.compile("clos(e|ing)|ferme(r|ture)|clôture|cierre|chiusura|schluss", re.IGNORECASE)
 
 
 def find(guess: Guess) -> None:

@@ -167,10 +167,7 @@ class Guess:
 
     def _holds_coins(self, at: int) -> bool:
         others = {cell.upper() for cell in self.sample.cells(at)} - NATIONAL
-        if (
-            re.search("coin|crypto|token|^base", self.names[at].lower())
-            or headers.currency_field(self.names[at]) is not None
-        ):
+        if coins.heads_coins(self.names[at]) or headers.currency_field(self.names[at]) is not None:
             return bool(others)
         return 3 * len(others & coins.WELL_KNOWN) > len(others)
 
@@ -184,7 +181,9 @@ class Guess:
             is_coin = (
                 first in found and not sample.holds(first, _is_pair) and (not is_sure or self._are_no_tickers(first))
             )
-            found = [first] if is_coin else []
+            has_pair = {"/" in cell for cell in sample.cells(first)}
+            is_mixed = coins.heads_coins(self.names[first]) and has_pair == {True, False}
+            found = [first] if is_coin or is_mixed else []
         self.take(*(("coin", found) if found else ("symbol", symbols)))
 
     def _are_no_tickers(self, at: int) -> bool:

@@ -19,11 +19,11 @@ _PRICE = (
     r"|fiyat|hinta|цена|价格|均价|單價|単価"
 )
 _ENTRY = (
-    r"\b(entry|entered|open|opening|opened|buy|bought|purchased?|acquired|acquisition|einstieg\w*"
+    r"\b(entry|entered|open|opening|opened|buy|bought|purchased?|acquired|acquisition|einstieg\w*|ouvert\w*|apertura"
     r"|kauf\w*|achat|compra|aankoop\w*|acquisto)\b"
 )
 _EXIT = (
-    r"\b(exit|exited|close|closing|closed|sell|sold|sale|disposed|disposal|ausstieg\w*"
+    r"\b(exit|exited|close|closing|closed|sell|sold|sale|disposed|disposal|ausstieg\w*|fermee?|fermeture|cloture|cierre|chiusura"
     r"|verkauf\w*|vente|venta|verkoop\w*|vendita)\b"
 )
 _NOT_EXECUTED = (
@@ -46,7 +46,7 @@ _NUMBER_ROLES = {
     "balance": r"balance(?! change)|saldo|solde|kontostand|余额",
     "pnl": r"\bp ?[nl]? ?l\b|profit|\bgains?\b|^rpl|reali[sz]ed|gewinn|\bresult|\btulos",
     "swap": r"\bswaps?\b|rollover|overnight|financing|funding$|rebate",
-    "cost": r"^(?!.*\b(incl\w*|inclusive|excl\w*|with|after|before|net of|rate)\b).*(\bcomm\b|commis|fees?\b"
+    "cost": r"^(?!.*\b(incl\w*|inclusive|excl\w*|with|after|before|vor|nach|net of|rate)\b).*(\bcomm\b|commis|fees?\b"
     r"|\bcosts\b|\bcharges?\b|\btax(es)?\b|\btds\b|\bstamp|levy|gebuhr|kosten|provision|entgelt|steuer|spesen|frais"
     r"|courtage"
     r"|\bcomis|costes|gastos|impuesto|belasting|spese|costi\b|tasse|impost[ae]|avgift|kurtasje|kulut"
@@ -61,7 +61,7 @@ _NUMBER_ROLES = {
     rf"|{_ENTRY} (rate|level)|^rate$|\bper\b|unit cost|^(amount|cost|value) (share|unit)$"
     r"|^(market|mkt|trade|avg|average|gross) rate$|liquidati(ve|vo)$|valore? (della )?quota|\bfmv\b",
     "quantity": r"^(base|crypto|coin|asset|token)( asset)? amount$|^amount( of| in)? (base|crypto|coin|asset|token)s?$"
-    r"|^(?!.*\b(amount|value)$).*(qty|\bquant[iy]|\bshares\b|\bunits?\b|\blots?\b|contracts"
+    r"|^(?!.*\b(amount|value)$).*(qty|\bquant[iy]|\bshares\b|\bunits?\b|\blots?\b|contracts|^stake$"
     r"|\bsize\b|^sz$|volume|anzahl|stuck|menge|nominal|^nombre|cantidad|titulos|^numero|aantal|\bantal"
     r"|^maara|^filled$|^executed$|ilosc|liczba|mnozstvi|pocet|\badet|miktar|\bqte\b|\bq ?ta\b|\bparts\b|\banteile\b"
     r"|participa[ct]i|\bacciones\b|\bazioni\b|\bstuks\b"

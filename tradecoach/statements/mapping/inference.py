@@ -74,8 +74,11 @@ class Inference:
             entries_and_exits.find(self.guess)
             self.guess.the_rest()
             self.guess.take("unit_commission", costs.per_unit(self.guess))
-            if "side" not in self.columns and "exit_price" in self.columns:
-                self.sides = [0] * len(self.sides)
+            if "exit_price" in self.columns:  # Close Long is then a trade that was bought
+                said = (
+                    side if "side" in self.columns else "" for _, side in self._read(self.sample.lines, self.mapping)
+                )
+                self.sides = [SIDES.get(side, (0,))[0] for side in said][: len(self.sides)]
             if "exit_price" in self.columns and not self.guess.named("pnl"):
                 self.guess.take("pnl", self.guess.free(lambda at: _BARE_NET.fullmatch(self.sample.names[at])))
         fit = self._search()

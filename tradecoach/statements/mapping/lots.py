@@ -1,16 +1,19 @@
 """Currencies and metals as CFD brokers list them: with a suffix of their own, and counted in lots."""
 
 import re
+from decimal import Decimal
 
 from msgspec.structs import replace
 
 from tradecoach.ledger.activity import Activity
 from tradecoach.ledger.instruments import Asset
+from tradecoach.ledger.money import ONE
 
 from ..collector import Collector
 from ..files.table import column_name
 from ..model import quoted
 from ..values.pair_names import FIAT, STABLECOINS, STANDARD_LOT, coin_pair, currency_pair
+from ..values.sides import plain_words
 from ..values.suffixes import CFD_MARK, CFD_PREFIX, CFD_TAG, SMALL_LOTS
 from .cells import written as written_number
 
@@ -19,13 +22,20 @@ _PAIR = re.compile(
     rf"{CFD_PREFIX}(?P<base>[A-Z]{{3}})/?(?P<quote>[A-Z]{{3}})(?P<suffix>{CFD_TAG}|[A-Z]{{0,4}}){CFD_MARK}"
 )
 _METAL = re.compile(rf"{CFD_PREFIX}(?P<base>GOLD|SILVER)(?P<suffix>{CFD_TAG}|[MC]?){CFD_MARK}")
+_SMALLER = {"mini": Decimal("0.1"), "micro": Decimal("0.01"), "nano": Decimal("0.001")}
 _IN_OUNCES = ("units", "ounces", "oz")
 _CODES = {"GOLD": "XAU", "SILVER": "XAG"}
 _OUNCES = {"XAU": 100, "XAG": 5000}  # in a lot
 
 
 def counts_lots(header: str) -> bool:
-    return bool(re.search(r"^lot|\blots?\b", header.lower()))
+    return bool(re.search(r"^lot|\blots?\b", plain_words(header)))
+
+
+def share_of_lot(header: str) -> Decimal:
+    """Mini Lots are tenths of a standard one."""
+    words = plain_words(header).split()
+    return next((share for word, share in _SMALLER.items() if word in words and counts_lots(header)), ONE)
 
 
 def name(cells: dict[str, str], collector: Collector, unit: str) -> None:

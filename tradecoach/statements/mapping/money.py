@@ -111,7 +111,7 @@ class Money:
             cells["price"], cells["unpriced"], cells["currency"] = "0", "yes", self.paid_in(cells) or cells["currency"]
         if cells["currency"].upper() in set(QUOTES) - NATIONAL and coins.is_bare(cells["symbol"]):
             cells["coin"] = cells["symbol"]  # no share is priced in a coin
-        if cells["coin"] == cells["symbol"] != "" and cells["asset"] in ("", Asset.CRYPTO):
+        if cells["coin"] == cells["symbol"] != "" and "/" not in cells["coin"] and cells["asset"] in ("", Asset.CRYPTO):
             money = (
                 cells["currency"]
                 or currency_marks.in_cell(cells["price"], self._usual)
@@ -145,7 +145,7 @@ class Money:
         for at, cell, cost in self._costs(line):
             collector.states_costs = True
             if cost:
-                named = self._charged_in(fill, at, cell, cells) or self._seems_charged_in(fill, cost, stated, priced_in)
+                named = self._charged_in(fill, at, cell, cells) or self._seems_charged_in(fill, cost, cells, priced_in)
                 if _is_third_coin(named, fill):
                     self.in_other_coins.append((fill, named, cost))
                     continue
@@ -175,7 +175,7 @@ class Money:
     def _charged_in(self, fill: Activity, at: int, cell: str, cells: dict[str, str]) -> str:
         return self._currency_of(at, cell, cells, fill.instrument.currency) or cells["amount_currency"].upper()
 
-    def _seems_charged_in(self, fill: Activity, cost: Decimal, stated: Decimal | None, priced_in: str) -> str:
+    def _seems_charged_in(self, fill: Activity, cost: Decimal, cells: dict[str, str], priced_in: str) -> str:
         """For a cost that names no currency. Empty for the fill's own."""
         held = fill.instrument
         if held.asset is Asset.FOREX and held.currency != self._usual:
@@ -185,11 +185,16 @@ class Money:
             return assumed
         if not (fill.rate or held.asset is Asset.CRYPTO) or not fill.value:
             return ""
+        stated = None if cells["exit_price"] else self.figure(cells["amount"])
         paid = fill.side * (abs(stated) - abs(fill.value)) if stated else ZERO
         if fill.rate:
             return priced_in if abs(paid - cost * fill.rate) <= CENT else ""
         is_spot = "pnl" not in self._places  # a future's fee is not taken from the coin
-        if is_spot and abs(paid - cost) > abs(cost) / 10 and coins.is_fee_in_coin(cost, fill.quantity, fill.value):
+        lost = -(self.figure(cells["pnl"]) or ZERO)  # an entry's P&L is what its fee was worth
+        is_shown = fill.side != SELL and abs(lost - cost * fill.price) < min(abs(lost), abs(lost - cost)) / 100
+        if is_shown or (
+            is_spot and abs(paid - cost) > abs(cost) / 10 and coins.is_fee_in_coin(cost, fill.quantity, fill.value)
+        ):
             self._collector.notice(
                 "Fees that name no currency were read as paid in the coin where their size shows it."
             )

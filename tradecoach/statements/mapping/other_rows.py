@@ -50,6 +50,9 @@ class OtherRows:
         if (changes or is_exchange) and cells["symbol"] and (has_units or not amount):
             self._changes.append(events.Change(line, cells))
             return
+        if cells["symbol"] == cells["coin"] != "" and kind in (None, CashKind.DEPOSIT):  # its amount is a valuation
+            self.leave_out(line, cells["coin"], f"{quoted(label)} moves units without a trade.")
+            return
         if has_units:
             if kind is CashKind.DIVIDEND:
                 self._dividends.append(cells)

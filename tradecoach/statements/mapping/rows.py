@@ -7,7 +7,7 @@ from functools import lru_cache
 from hashlib import blake2b
 
 from tradecoach.ledger.currencies import NATIONAL
-from tradecoach.ledger.money import ZERO
+from tradecoach.ledger.money import ONE, ZERO
 
 from ..files.table import Line
 from ..model import ColumnMap, RowError, quoted
@@ -17,7 +17,7 @@ from ..values.pair_names import QUOTES, STABLECOINS
 from ..values.sentences import Sentence, isin_in, option_in, trade_in
 from ..values.sides import side_in
 from ..values.symbols import MAX_SYMBOL_LENGTH
-from . import coins
+from . import coins, lots
 from .cells import written
 from .words import FIELDS, SKIP, is_funding, meaning, side_of_units
 
@@ -54,6 +54,7 @@ class Picker:
     def __init__(self, sheet: Sheet, columns: Mapping[str, int], numbers: Numbers) -> None:
         self._columns, self._numbers, self._width = columns, numbers, len(sheet.names)
         self._coins = coins.columns_like(sheet.names, columns["quantity"]) if "quantity" in columns else {}
+        self._lot = lots.share_of_lot(sheet.names[columns["quantity"]]) if "quantity" in columns else ONE
 
     def __call__(self, line: Line) -> dict[str, str]:
         cells, row = _BLANK.copy(), line.cells + [""] * (self._width - len(line.cells))
@@ -64,6 +65,8 @@ class Picker:
             if row[at]:
                 cells["quantity"], cells["coin"] = row[at], "" if cells["symbol"] else cells["coin"] or coin
                 break
+        if self._lot != ONE and (count := self._numbers.read(cells["quantity"], "quantity")):
+            cells["quantity"] = written(count * self._lot)
         if cells["received"] or cells["sent"]:
             for field in ("received", "sent"):
                 cells[f"{field}_asset"] = cells[f"{field}_asset"] or coins.unit_in(cells[field])

@@ -18,6 +18,7 @@ from .words import cash_kind_in, meaning
 
 EXCHANGE = ("received", "received_asset", "sent", "sent_asset")
 _REFERENCE = re.compile(r"\bid\b|ref|order|trade|\btx")
+_RESERVES = re.compile(r"\b((un)?(lock(ed)?|freeze|frozen)|hold|reserved?|released?|placed|pending)$")
 _CLOCK = re.compile(r"\d:\d\d|^\d{10}")
 
 
@@ -28,6 +29,11 @@ def are_listed(columns: Mapping[str, int]) -> bool:
 def is_leg(label: str) -> bool:
     """Whether a ledger's row could be part of a trade."""
     return cash_kind_in(label) in (None, CashKind.FEE) or plain_words(label) == "swap" or bool(side_in(label))
+
+
+def only_reserves(label: str) -> bool:
+    """Whether a row only sets money aside for an order, or frees it again."""
+    return bool(_RESERVES.search(plain_words(label)))
 
 
 def signed(change: Decimal, label: str) -> Decimal:

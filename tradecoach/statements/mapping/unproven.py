@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from tradecoach.ledger.money import CENT
+
 from ..files.table import column_name
 from . import coins, headers
 from .guess import Guess
@@ -18,6 +20,8 @@ def take_by_headers(
         named = guess.named(name, sample.holds_numbers) or guess.named(name, sample.cells)
         entries = [at for at in named if "exit_price" in columns and "entry" in sample.names[at].lower()]
         guess.take(name, entries or named)
+    if "quantity" in columns and coins.in_header(sample.names[columns["quantity"]]):
+        guess.take("price", guess.named("rate", sample.holds_numbers))  # a coin's exchange rate
     if not any(cells["quantity"] for cells in rows):
         guess.take("quantity", guess.free(lambda at: column_name(sample.names[at]) == "amount"))
         guess.take(
@@ -29,6 +33,8 @@ def take_by_headers(
         units = sample.figures(columns["quantity"]) if "quantity" in columns else None
         stated = [at for at in stated if sample.figures(at) != units]  # Total, of what was ordered
         guess.take("amount", (at for at in stated if not prices or column_name(sample.names[at]) != "change"))
+    if _is_volume_money(guess):
+        columns["quantity"], columns["amount"] = columns["amount"], columns["quantity"]
     if "price" not in columns and "amount" in columns and headers.netness(guess.names[columns["amount"]]) > 0:
         named = guess.named("amount", sample.holds_numbers)
         guess.take(
@@ -40,3 +46,17 @@ def take_by_headers(
         if name not in columns and unnamed and not any(cells[name] for cells in rows):
             guess.take(name, unnamed)
             guess.unsure.append(name)
+
+
+def _is_volume_money(guess: Guess) -> bool:
+    """Whether a Volume is about the Amount times the price, and not the other way round."""
+    places = [guess.columns[name] for name in ("quantity", "price", "amount") if name in guess.columns]
+    if len(places) < 3 or column_name(guess.names[places[0]]) != "volume":
+        return False
+    rows = zip(*map(guess.sample.figures, places), strict=True)
+    is_nearer = [
+        abs(abs(amount * price / volume) - 1) < CENT < abs(abs(volume * price / amount) - 1)
+        for volume, price, amount in rows
+        if volume and price and amount
+    ]
+    return bool(is_nearer) and all(is_nearer)

@@ -19,7 +19,7 @@ from ...mapping.reading import Reading
 from ...mapping.words import cash_kind_in
 from ...model import RowError, quoted
 from ...values.pair_names import Pair
-from ...values.sides import side_in
+from ...values.sides import side_in, takes_back
 from .entries import Entry, add_entries
 from .spot import Wallet, swap, value_fees
 
@@ -33,8 +33,12 @@ class Swaps:
     def read_exchanges(self, picked: Iterable[Picked]) -> None:
         """A purchase by card names only the coin, and has its money under the amount."""
         collector = self._collector
+        words: dict[frozenset[tuple[str, Decimal]], str] = {}  # of the first row with the same figures
         for line, cells in picked:
             with collector.reading(line.number):
+                if swaps.only_reserves(cells["type"]):
+                    collector.ignore(line.number, f"{quoted(cells['type'])} is not a trade.")
+                    continue
                 received, sent = (collector.numbers.read(cells[name], "quantity") for name in ("received", "sent"))
                 halves = ((cells["received_asset"], abs(received or ZERO)), (cells["sent_asset"], -abs(sent or ZERO)))
                 moved = {asset.upper(): change for asset, change in halves if change}
@@ -47,6 +51,9 @@ class Swaps:
                 if len(moved) < 2:
                     self._no_trade(line.number, cells, *next(iter(moved.items()), ("", ZERO)))
                     continue
+                word = words.setdefault(frozenset(moved.items()), cells["type"])
+                if takes_back(cells["type"]) or (word != cells["type"] and sum(moved.values())):
+                    raise RowError(f"{quoted(cells['type'])} may repeat or take back another row's trade.")
                 fees = self._money.fees_by_asset(line, cells, cells.get(self._fees_are_in, "").upper())
                 gross = {asset: change + (fees.get(asset, 0) if self._is_net else 0) for asset, change in moved.items()}
                 trade = swap(line.number, collector.times.read(cells["time"]), gross, fees)

@@ -53,6 +53,7 @@ class Declared:
     paper: str = ""  # a pattern for the start of a simulated account's name
     likely_zone: str = ""  # offered at the review, where the format implies none
     notice: str = ""  # what every file of this layout lacks
+    alone: str = ""  # why a file with no other layout is refused
     days_run_forwards: bool = False  # each day's rows are oldest first, whichever way the days are listed
     below: Sequence[str] = ()  # headers of a table of any length that can come before it
     among_others: bool = False  # tables that we do not read may follow it

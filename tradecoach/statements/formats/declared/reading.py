@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from ...collector import Collector
 from ...files.table import Line, Row, Table
+from ...model import StatementError
 from .base import Declared
 
 _FIGURE = re.compile(r"\W{0,3}\d")
@@ -14,7 +15,8 @@ _FEWEST_HEADERS = 4
 
 
 def recognise(layouts: Sequence[Declared], table: Table) -> bool:
-    return any(layout.has_trades and layout.header(table) for layout in layouts)
+    is_alone = not table.other_sheets
+    return any((layout.has_trades or (layout.alone and is_alone)) and layout.header(table) for layout in layouts)
 
 
 def read(layouts: Sequence[Declared], table: Table, collector: Collector) -> None:
@@ -24,6 +26,8 @@ def read(layouts: Sequence[Declared], table: Table, collector: Collector) -> Non
     for sheet in sheets:
         for layout, header, part in _parts(layouts, sheet, collector):
             rows[layout] += layout.rows(part, header, titles, collector)
+    if rows and all(layout.alone for layout in rows):
+        raise StatementError(next(iter(rows)).alone)
     statement = collector.statement
     for layout in sorted(rows, key=layouts.index):
         collector.oldest_first |= layout.days_run_forwards
