@@ -209,3 +209,9 @@ def test_the_interest_of_a_whole_trade_is_its_swap():
         SELL,GBP/USD,1,2024-03-13 10:00,2024-03-15 10:00,1.2700,1.2710,3.00,-97.00
     """)
     assert realized(statement) == {"EURUSD": "87.50", "GBPUSD": "-97.00"}
+
+
+def test_one_liquidation_does_not_hide_the_fees_that_results_show():
+    rows = [f"ETHUSDT,Long,1,3000,2900,{pnl},2024-03-14 10:00" for pnl in (-102, -103, -104, -105, -160)]
+    statement = infer("\n".join(["Symbol,Side,Qty,Entry Price,Exit Price,Closed P&L,Time", *rows]))
+    assert realized(statement) == {"ETHUSDT": "-574.00"}

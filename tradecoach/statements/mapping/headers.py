@@ -46,7 +46,7 @@ _NUMBER_ROLES = {
     "balance": r"balance(?! change)|saldo|solde|kontostand|余额",
     "pnl": r"\bp ?[nl]? ?l\b|profit|\bgains?\b|^rpl|reali[sz]ed|gewinn|\bresult|\btulos",
     "swap": r"\bswaps?\b|rollover|overnight|financing|funding$|rebate",
-    "cost": r"^(?!.*\b(incl\w*|inclusive|excl\w*|with|after|before|vor|nach|net of|rate)\b).*(\bcomm\b|commis|fees?\b"
+    "cost": r"^(?!.*\b(incl\w*|inclusive|excl\w*|with|after|before|net of|rate)\b).*(\bcomm\b|commis|fees?\b"
     r"|\bcosts\b|\bcharges?\b|\btax(es)?\b|\btds\b|\bstamp|levy|gebuhr|kosten|provision|entgelt|steuer|spesen|frais"
     r"|courtage"
     r"|\bcomis|costes|gastos|impuesto|belasting|spese|costi\b|tasse|impost[ae]|avgift|kurtasje|kulut"

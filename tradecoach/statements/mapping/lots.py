@@ -75,6 +75,6 @@ def count(fill: Activity, collector: Collector, unit: str) -> None:
     if instrument.asset is Asset.FOREX and (in_lots or (fill.quantity < _MAX_LOTS and unit != "units")):
         fill.quantity *= STANDARD_LOT
         which = "" if in_lots else f"under {_MAX_LOTS} "
-        collector.notice(f"Forex quantities {which}were read as lots of {STANDARD_LOT:,}.")
+        collector.notice(f"Forex quantities {which}were read as lots, with {STANDARD_LOT:,} in a standard one.")
     elif in_lots and instrument.asset in (Asset.SHARE, Asset.CRYPTO):
         fill.instrument = replace(instrument, multiplier=collector.symbols.lot_size(instrument.symbol))

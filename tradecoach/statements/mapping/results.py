@@ -28,6 +28,7 @@ _ROUND = Context(prec=2)
 _USUAL = re.compile(r"(?:10|2|25|5)0{0,5}")  # any other factor is more likely an exchange rate, or chance
 _MAX_UNLISTED_COST = 20
 _HIGHEST_COIN_FEES = Decimal("0.01")  # of the entry's value
+_HIGHEST_PENALTY = Decimal("0.05")  # of a liquidation, which takes the margin that is left
 _FAR = Decimal(5)
 _NEAR = Decimal("0.02")  # people round their prices and their results
 
@@ -108,16 +109,18 @@ def _size(results: list[Result]) -> Decimal | None:
 
 def find_fees(trades: Sequence[tuple[Activity, Activity, str]], collector: Collector) -> None:
     """Exchanges state a coin's P&L after fees and funding that they do not list."""
-    gaps = []
+    gaps, usual = {}, 0
     with suppress(RowError):
         for entry, exit_, cell in trades:
             gap = entry.side * (abs(exit_.value) - abs(entry.value)) - collector.numbers.required(cell, "P&L")
-            if entry.instrument.asset is not Asset.CRYPTO or abs(gap) > _HIGHEST_COIN_FEES * abs(entry.value):
+            if entry.instrument.asset is not Asset.CRYPTO:
                 return
-            gaps.append(gap)
-        if is_enough(sum(gap > CENT for gap in gaps), len(gaps)):
+            usual += abs(gap) <= _HIGHEST_COIN_FEES * abs(entry.value)
+            if -_HIGHEST_COIN_FEES * abs(entry.value) <= gap <= _HIGHEST_PENALTY * abs(entry.value):
+                gaps[exit_] = gap
+        if is_enough(usual, len(trades)) and is_enough(sum(gap > CENT for gap in gaps.values()), len(trades)):
             collector.notice("The table lists no costs, so what each P&L falls short of its move counts as fees.")
-            for (_, exit_, _), gap in zip(trades, gaps, strict=True):
+            for exit_, gap in gaps.items():
                 exit_.fees, collector.states_costs = gap, True
 
 
