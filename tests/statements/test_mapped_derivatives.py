@@ -215,3 +215,18 @@ def test_one_liquidation_does_not_hide_the_fees_that_results_show():
     rows = [f"ETHUSDT,Long,1,3000,2900,{pnl},2024-03-14 10:00" for pnl in (-102, -103, -104, -105, -160)]
     statement = infer("\n".join(["Symbol,Side,Qty,Entry Price,Exit Price,Closed P&L,Time", *rows]))
     assert realized(statement) == {"ETHUSDT": "-574.00"}
+
+
+def test_an_order_without_the_amount_that_trades_have_is_asked_about():
+    table = """
+        Time,Symbol,Type,Qty,Price,Value
+        2024-03-14 09:00,ETHUSDT,Buy Order Modified,0.5,2990,
+        2024-03-14 10:00,ETHUSDT,Buy Order Filled,0.5,3000,1500
+        2024-03-14 11:00,ETHUSDT,Sell,0.5,3010,1505
+    """
+    assert "the side “Buy Order Modified” means" in str(asked(table))
+    assert realized(infer(table, words={"Buy Order Modified": "skip"})) == {"ETHUSDT": "5.00"}
+
+
+def test_a_table_with_results_is_not_said_to_state_none():
+    assert infer(CLOSED_WITH_FEES.format("Liquidation fee")).mapped.verdict.endswith("read by their headers.")

@@ -57,6 +57,8 @@ class Mapped(NamedTuple):
 
     @property
     def verdict(self) -> str:
+        if not self.compared and "pnl" in self.mapping["columns"]:
+            return "The table's columns were read by their headers."
         if not self.compared:
             return "The table states no amount, balance or P&L to check its columns against."
         if self.compared == self.agreed == 1:

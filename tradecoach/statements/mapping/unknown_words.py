@@ -15,6 +15,7 @@ from .sample import Sample
 from .words import SKIP
 
 _TAX = re.compile("tax|steuer|belast|impo", re.IGNORECASE)
+_ORDER = re.compile("order|modif|amend|placed", re.IGNORECASE)
 _EITHER = "either"  # the row fits a side, but does not prove it
 
 
@@ -22,14 +23,21 @@ def settle(reading: Reading, sample: Sample, lines: Sequence[Line]) -> None:
     """A word that is only on rows without a symbol or a quantity is no trade's."""
     mapping = reading.mapping
     shown: dict[str, set[str]] = defaultdict(set)
+    has_amount: dict[str, bool] = defaultdict(bool)  # by the word of a side
     for line, (cells, side) in zip(lines, rows.read(lines, sample.sheet, mapping, sample.numbers), strict=True):
         status, word = cells["status"], cells["side"]
+        if side not in ("", SKIP):
+            has_amount[word] |= bool(sample.number(cells["amount"]))
         if status and side != SKIP and not rows.said("status", status, mapping) and not orders.stops_short(status):
             reading.unknown.setdefault("status", []).append(status)
         # Without its price a row is no trade, whatever its word means. It is listed as a problem.
         lacks_price = not side and "price" in mapping["columns"] and not sample.number(cells["price"])
         if word and not (rows.said("side", word, mapping) or cells["event"] or lacks_price) and side in ("", SKIP):
             shown[word].add(side or _side_shown(line, cells, reading, sample))
+    for word, is_paid in has_amount.items():  # an order that was only placed or changed has a side too
+        is_said = word.casefold() in mapping["words"].get("side", {})
+        if _ORDER.search(word) and any(has_amount.values()) and not (is_paid or is_said):
+            reading.unknown.setdefault("side", []).append(word)
     # Without a purchase to compare it with, an amount that is less its fee could be one.
     words = sample.sheet.words[mapping["columns"]["side"]] if "side" in mapping["columns"] else []
     has_purchase = any("buy" in shown.get(word, rows.said("side", word, mapping)) for word in words)
