@@ -6,7 +6,6 @@ from django.urls import reverse
 
 from tradecoach.users.models import User
 
-from . import keeping
 from .analysis import report
 from .analysis.source import Source
 
@@ -39,7 +38,8 @@ class Check(Result):
     user = models.ForeignKey(User, on_delete=models.CASCADE, related_name="health_checks")
     name = models.CharField(max_length=200, blank=True)
     title = models.CharField(max_length=80, blank=True)  # the name that the code gives itself
-    source = models.BinaryField()
+    source = models.BinaryField()  # of a large notebook, only its code
+    plain_sha256 = models.CharField(max_length=64, blank=True, editable=False)  # of the upload, for its badge
 
     class Meta:
         ordering = ["-created_at"]
@@ -52,7 +52,8 @@ class Check(Result):
 
     @property
     def code(self) -> Source:
-        return keeping.unpack(bytes(self.source), self.name)
+        uploaded_as = (self.report["sha256"], self.plain_sha256) if self.plain_sha256 else None
+        return Source(bytes(self.source), self.name, uploaded_as)
 
 
 class Badge(Result):

@@ -9,7 +9,6 @@ from django.utils import timezone
 
 from tradecoach.users.models import User
 
-from . import keeping
 from .analysis.checker import check
 from .analysis.limits import MAX_BYTES, Refused
 from .analysis.report import VERSION, Report
@@ -23,7 +22,12 @@ HISTORY_LENGTH = 200
 def remember(user: User, source: Source, report: Report) -> Check:
     name, title = ("".join(filter(str.isprintable, text)) for text in (source.name, report.title))
     kept = Check.objects.create(
-        user=user, name=name[-200:], title=title[:80], source=keeping.pack(source), report=report.as_json()
+        user=user,
+        name=name[-200:],
+        title=title[:80],
+        source=source.as_kept().data,
+        plain_sha256=source.plain_sha256,
+        report=report.as_json(),
     )
     beyond = list(user.health_checks.values_list("pk", flat=True)[HISTORY_LENGTH:])
     user.health_checks.filter(pk__in=beyond).delete()

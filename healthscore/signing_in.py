@@ -4,10 +4,10 @@ import base64
 import secrets
 from typing import NamedTuple
 
+from django.core import signing
 from django.core.cache import cache
 from django.http import HttpRequest
 
-from . import keeping
 from .analysis.limits import Refused
 from .analysis.report import PLATFORMS
 from .analysis.source import Source
@@ -22,9 +22,11 @@ class Waiting(NamedTuple):
 
 
 def form_fields(source: Source, platform: str | None) -> dict[str, str]:
-    """The code goes in Base64, since a browser would change its line ends, and with them the fingerprint."""
+    """Signed, so that nobody can put a file's fingerprints on other code."""
+    kept = source.as_kept()
+    saved = [base64.b64encode(kept.data).decode(), kept.sha256, kept.plain_sha256]
     return {
-        "saved_code": base64.b64encode(keeping.pack(source)).decode(),
+        "saved_code": signing.dumps(saved, salt=_SESSION_KEY, compress=True),
         "name": source.name,
         "platform": platform or "",
     }
@@ -32,14 +34,16 @@ def form_fields(source: Source, platform: str | None) -> dict[str, str]:
 
 def keep(request: HttpRequest) -> None:
     try:
-        source = keeping.unpack(
-            base64.b64decode(request.POST["saved_code"], validate=True), request.POST.get("name", "")[-200:]
-        )
-    except ValueError:
+        code, *fingerprints = signing.loads(request.POST["saved_code"], salt=_SESSION_KEY)
+    except signing.BadSignature:
         raise Refused("The code did not arrive whole. Paste it again, or choose its file.") from None
-    platform = request.POST.get("platform")
+    name, platform = request.POST.get("name", "")[-200:], request.POST.get("platform")
     key = request.session.setdefault(_SESSION_KEY, f"health-code-{secrets.token_hex(16)}")
-    cache.set(key, (keeping.pack(source), source.name, platform if platform in PLATFORMS else None), KEEP_SECONDS)
+    cache.set(
+        key,
+        (base64.b64decode(code), name, tuple(fingerprints), platform if platform in PLATFORMS else None),
+        KEEP_SECONDS,
+    )
 
 
 def take(request: HttpRequest) -> Waiting | None:
@@ -47,5 +51,5 @@ def take(request: HttpRequest) -> Waiting | None:
     if key is None or (kept := cache.get(key)) is None:
         return None
     cache.delete(key)
-    data, name, platform = kept
-    return Waiting(keeping.unpack(data, name), platform)
+    data, name, fingerprints, platform = kept
+    return Waiting(Source(data, name, fingerprints), platform)

@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from tradecoach.text import decode
 
 from .limits import MAX_BYTES, MAX_NOTEBOOK_BRACKETS, MAX_NOTEBOOK_BYTES, Refused, TooLarge
-from .syntax.notebook import code_cells
+from .syntax.notebook import code_cells, only_code
 
 _COMPILED = (".ex4", ".ex5", ".algo", ".dll", ".pyc")
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x19\x1c-\x1f]")
@@ -24,7 +24,7 @@ def _with_lf(text: str) -> str:
 class Source:
     data: bytes
     name: str = ""
-    uploaded_as: tuple[str, str] | None = None  # both fingerprints of the notebook that this is the code of
+    uploaded_as: tuple[str, str] | None = None  # both fingerprints of the file that this is the kept copy of
 
     def __post_init__(self) -> None:
         if len(self.data) > MAX_BYTES and not self._is_a_notebook_within_the_limits():
@@ -52,6 +52,13 @@ class Source:
     def plain_sha256(self) -> str:
         """The fingerprint that the same text has when it is pasted."""
         return self.uploaded_as[1] if self.uploaded_as else hashlib.sha256(self._plain().encode()).hexdigest()
+
+    def as_kept(self) -> "Source":
+        """A notebook over 1 MB is kept as its code alone, under the fingerprints of the whole file."""
+        if len(self.data) <= MAX_BYTES:
+            return self
+        code = only_code(self._plain()).encode(errors="replace")
+        return Source(code, self.name, (self.sha256, self.plain_sha256))
 
     def fingerprints_as_saved(self) -> set[str]:
         """The fingerprints of the same code with any line ends, with and without a byte-order mark."""

@@ -1,10 +1,12 @@
+import base64
 import hashlib
 import json
 
 import pytest
+from django.core import signing
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from healthscore import keeping
+from healthscore import services
 from healthscore.analysis.checker import check
 from healthscore.analysis.limits import MAX_BYTES, MAX_NOTEBOOK_BYTES, TooLarge
 from healthscore.analysis.source import Source
@@ -58,6 +60,12 @@ def test_the_outputs_are_not_kept_and_the_badge_names_the_upload(trader, client)
     assert client.post(badge.get_absolute_url(), with_lf).context["verdict"].matches
 
 
-def test_the_uploads_fingerprint_cannot_be_put_on_other_code():
-    edited = keeping.pack(Source(LARGE)).replace(b"import", b"import os,", 1)
-    assert keeping.unpack(edited, "").sha256 == hashlib.sha256(edited).hexdigest()
+def test_the_fingerprint_outlasts_a_new_secret_key(trader, settings):
+    kept = services.remember(trader.user, Source(LARGE), check(Source(LARGE)))
+    settings.SECRET_KEY = "another key"
+    assert Check.objects.get(pk=kept.pk).code.sha256 == SHA256
+
+
+def test_the_uploads_fingerprint_cannot_be_put_on_other_code(trader, client):
+    forged = signing.dumps([base64.b64encode(b"x = 1").decode(), SHA256, SHA256], key="a guess", salt="health_code")
+    assert "did not arrive whole" in client.post("/health/", {"saved_code": forged}, follow=True).text

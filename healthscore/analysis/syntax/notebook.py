@@ -5,6 +5,15 @@ import json
 CELL_MARK = "# %% cell "
 
 
+def only_code(text: str) -> str:
+    """The notebook without its outputs and prose. Its other cells stay as blanks, since a listing numbers them all."""
+    cells = [
+        {"cell_type": "code", "source": "".join(cell["source"])} if cell["cell_type"] == "code" else {"cell_type": ""}
+        for cell in json.loads(text)["cells"]
+    ]
+    return json.dumps({"cells": cells}, ensure_ascii=False)
+
+
 def code_cells(text: str) -> str | None:
     """A notebook as one script, with a comment before each code cell. None if the text is no notebook."""
     if not text.lstrip().startswith("{") or '"cells"' not in text:
