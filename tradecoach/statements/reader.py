@@ -33,7 +33,7 @@ def read(data: bytes, options: Options | None = None) -> Statement:
     if len(data) > MAX_BYTES:
         raise StatementError(TOO_LARGE)
     if archives.is_zip(data) or workbooks.is_xls(data):
-        statement = _read_workbook(data, options)
+        statement = _read_tables(_sheets(data), options)
     elif pdf_text.is_pdf(data):
         statement = _read_pdf(pdf_text.lines(data), options)
     else:
@@ -51,11 +51,18 @@ def read(data: bytes, options: Options | None = None) -> Statement:
     return statement
 
 
-def _read_workbook(data: bytes, options: Options) -> Statement:
+def tables_in(data: bytes) -> list[Table]:
+    """The tables of a file of no known format, before any is chosen or read."""
+    if archives.is_zip(data) or workbooks.is_xls(data):
+        return _sheets(data)
+    return pdf_tables.tables(pdf_text.lines(data))[1] if pdf_text.is_pdf(data) else _text_tables(decode(data))
+
+
+def _sheets(data: bytes) -> list[Table]:
     sheets = list(map(one_column.restored_sheet, join_sheets(workbooks.sheets(data))))
     for sheet in sheets:
         sheet.other_sheets = [other for other in sheets if other is not sheet]
-    return _read_tables(sheets, options)
+    return sheets
 
 
 def _read_text(text: str, options: Options) -> Statement:
@@ -67,10 +74,14 @@ def _read_text(text: str, options: Options) -> Statement:
         statement: Statement = fitting[0].read_text(text, options)
         statement.excerpt = statement.excerpt or (lambda line: "".join(lines()[line - 1 : line]))
         return statement
+    return _read_tables(_text_tables(text), options)
+
+
+def _text_tables(text: str) -> list[Table]:
     if html_rows.head(text).lines:  # often named .xls
-        return _read_tables([html_rows.whole(text)], options)
+        return [html_rows.whole(text)]
     text = one_column.restored_text(text)
-    return _read_tables(list(tables(text)) or [Table(text, ",")], options)
+    return list(tables(text)) or [Table(text, ",")]
 
 
 def _read_pdf(lines: list[pdf_text.PrintedLine], options: Options) -> Statement:

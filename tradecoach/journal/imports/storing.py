@@ -1,6 +1,6 @@
 """The second job of an import: store its rows, all or none."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
@@ -20,7 +20,7 @@ from .. import books
 from ..models import Account, AccountKind, Import, ImportStatus
 from ..sources import merging, remembered, rows
 from ..trades import misread
-from . import batches, cash, currencies, manual, preview, second_account, uploads
+from . import batches, cash, currencies, manual, preview, reread, second_account, uploads
 
 _Readings = dict[tuple[str, str], Statement]  # by the zone and currency that it was read with
 
@@ -31,6 +31,7 @@ class _Part:
 
     account: Account
     assumed_zone: str
+    excerpt: Callable[[int], str] | None  # the text of a line of the file
     labels: list[str] = field(default_factory=list)
     activities: list[Activity] = field(default_factory=list)
     counted: list[Activity] = field(default_factory=list)  # without those that the file itself cancels
@@ -66,13 +67,16 @@ def store_decided(
         for part in parts:
             misread.follow_file(part.account, part.activities)
             currencies.refuse_known_fills(part.account, part.activities, part.elsewhere)
+        doubts = [shifted for part in parts if (shifted := _compare(part, upload.answers.get("overlap")))]
+        export = _export(upload, parts)
+        unsettled = [one for part in parts if export for one in _find_restated(part, export) if not one.is_settled]
+        for part in parts:
+            if part.excerpt and not (doubts or unsettled):
+                reread.refuse(part.account, part.counted, part.known, part.excerpt)
     except StatementError as error:
         with commit():
             uploads.fail(upload, str(error))
         return
-    doubts = [shifted for part in parts if (shifted := _compare(part, upload.answers.get("overlap")))]
-    export = _export(upload, parts)
-    unsettled = [one for part in parts if export for one in _find_restated(part, export) if not one.is_settled]
     uploads.report_progress(upload, 75)
     with commit():
         books.lock_journal(upload.user_id)
@@ -113,7 +117,7 @@ def _parts(upload: Import, readings: _Readings) -> list[_Part]:
         statement = readings[reading]
         activities = [row for row in statement.activities if row.account == label]
         activities += _expiries(activities, {key for owner, key in decision.get("expire", []) if owner == label})
-        part = parts.setdefault(account.pk or label, _Part(account, statement.assumed_zone))
+        part = parts.setdefault(account.pk or label, _Part(account, statement.assumed_zone, statement.excerpt))
         part.labels.append(label)
         part.period_end = statement.period_end
         part.cash += statement.cash_by_account.get(label, [])
