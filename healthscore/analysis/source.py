@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from tradecoach.text import decode
 
 from .limits import MAX_BYTES, MAX_NOTEBOOK_BRACKETS, MAX_NOTEBOOK_BYTES, Refused, TooLarge
-from .syntax.notebook import code_cells, only_code
+from .syntax.notebook import only_code
 
 _COMPILED = (".ex4", ".ex5", ".algo", ".dll", ".pyc")
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x19\x1c-\x1f]")
@@ -33,8 +33,8 @@ class Source:
     def _is_a_notebook_within_the_limits(self) -> bool:
         if len(self.data) > MAX_NOTEBOOK_BYTES or self.data.count(b"[") + self.data.count(b"{") > MAX_NOTEBOOK_BRACKETS:
             return False
-        code = code_cells(self._plain())
-        return code is not None and len(code.encode()) <= MAX_BYTES
+        code = only_code(self._plain())
+        return 0 < len(code) <= MAX_BYTES
 
     @classmethod
     def pasted(cls, text: str, name: str = "") -> "Source":
@@ -57,8 +57,7 @@ class Source:
         """A notebook over 1 MB is kept as its code alone, under the fingerprints of the whole file."""
         if len(self.data) <= MAX_BYTES:
             return self
-        code = only_code(self._plain()).encode(errors="replace")
-        return Source(code, self.name, (self.sha256, self.plain_sha256))
+        return Source(only_code(self._plain()), self.name, (self.sha256, self.plain_sha256))
 
     def fingerprints_as_saved(self) -> set[str]:
         """The fingerprints of the same code with any line ends, with and without a byte-order mark."""

@@ -34,6 +34,7 @@ def test_the_limit_of_1_mb_is_on_a_notebooks_code():
         notebook("#" * MAX_BYTES, ""),
         notebook("x = 1", "A" * MAX_NOTEBOOK_BYTES),
         notebook("x = 1", "[" * MAX_BYTES),
+        json.dumps({"cells": [{"cell_type": "raw"}] * 100_000}).encode(),
     ):
         with pytest.raises(TooLarge):
             Source(data)

@@ -5,13 +5,21 @@ import json
 CELL_MARK = "# %% cell "
 
 
-def only_code(text: str) -> str:
-    """The notebook without its outputs and prose. Its other cells stay as blanks, since a listing numbers them all."""
-    cells = [
-        {"cell_type": "code", "source": "".join(cell["source"])} if cell["cell_type"] == "code" else {"cell_type": ""}
-        for cell in json.loads(text)["cells"]
-    ]
-    return json.dumps({"cells": cells}, ensure_ascii=False)
+def only_code(text: str) -> bytes:
+    """A notebook without its outputs and prose, or nothing if the text is no notebook.
+
+    The other cells stay as blanks, since a listing numbers them all.
+    """
+    try:
+        cells = [
+            {"cell_type": "code", "source": "".join(cell["source"])}
+            if cell["cell_type"] == "code"
+            else {"cell_type": ""}
+            for cell in json.loads(text)["cells"]
+        ]
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return b""
+    return json.dumps({"cells": cells}, ensure_ascii=False).encode(errors="replace")
 
 
 def code_cells(text: str) -> str | None:
