@@ -52,7 +52,7 @@ class Swaps:
                     self._no_trade(line.number, cells, *next(iter(moved.items()), ("", ZERO)))
                     continue
                 word = words.setdefault(frozenset(moved.items()), cells["type"])
-                if takes_back(cells["type"]) or (word != cells["type"] and sum(moved.values())):
+                if takes_back(cells["type"]) or (word != cells["type"] and len(set(map(abs, moved.values()))) > 1):
                     raise RowError(f"{quoted(cells['type'])} may repeat or take back another row's trade.")
                 fees = self._money.fees_by_asset(line, cells, cells.get(self._fees_are_in, "").upper())
                 gross = {asset: change + (fees.get(asset, 0) if self._is_net else 0) for asset, change in moved.items()}
