@@ -60,7 +60,7 @@ class Mapped(NamedTuple):
         if not self.compared and "pnl" in self.mapping["columns"]:
             return "The table's columns were read by their headers."
         if not self.compared:
-            return "The table states no amount, balance or P&L to check its columns against."
+            return "The table has no spare figure, such as a total or a balance, to check this reading against."
         if self.compared == self.agreed == 1:
             return f"Its one trade agrees with the file's own {self.against}."
         rows = f"All {self.compared:,}" if self.agreed == self.compared else f"{self.agreed:,} of {self.compared:,}"
