@@ -67,24 +67,31 @@ CERTAIN = {
         ("if go", "if go then"), ("else", "    else"), ("plot(level)\n", "top = level +"), ("> level", "> levle"),
         ("level = ", "level - "), ("ta.sma", "sma"), ("version=5", "version=4"), ("plot(level)", "level = 2"),
         ("plot(level)", "    plot(level)"), ("plot(level)", 'strategy("Again")'), ('strategy("S", slippage = 1', 'indicator("S"'),
+        ("close > level", "close ^ 2 > level"), ("plot(level)", "plot(level)`"), ("plot(level)", "if go => top = 1"),
+        ('("S", slippage = 1)', "('S, slippage = 1)"),
     ],
     MQL: [
         ("const int shift", "const shift"), ("const double &", "const &"), ("input int", "input"), ("double last", "last"),
         ("length);", "length)"), ("> level &&", "> &&"), ("level / 2", "level / "), ("if (last", "iff (last"),
         ("last > level", "last > levle"), ("last > level", "Ask > level"), ("void OnTick()", "void OnTick() {}\nvoid OnTick()"),
-        (MQL[MQL.index("_Symbol, 0, level") :], ""),
+        (MQL[MQL.index("_Symbol, 0, level") :], ""), ("level / 2)", "level / 2, /* target */)"), ("0, length", "0, , length"),
+        ("level && level", "level) && (level"), (' Print("Refused");', ""), ("CTrade trade;", "`CTrade trade;"),
+        ("    }\n}\n", "    }\n}\n}\n}\n}\n}\n"),
     ],
     CSHARP: [
         ("Last(2);", "Last(2)"), ("last > level", "last == "), ("last > level", "last > levle"), ("if (", "iff ("),
-        ("var last", "last"), ("Buy, SymbolName", "Buy SymbolName"), ("20, 40", "20 40"),
+        ("var last", "last"), ("Buy, SymbolName", "Buy SymbolName"), ("20, 40", "20 40"), ("20, 40", "20, 40,"),
+        ("40);", "40);abc"), ("var last", "`var last"),
     ],
     EASY: [
         ("Length(20);", "Length(20), Length(9);"), ("Vars: Level(0);", ""), ("Length);", "Length)"), ("> Level", ">"),
         (" then", ""), (" begin", ""), ("end;", ""), ("If", "Iff"), ("500);", "500); Level ="),
+        ("> Level", "> Level & Close > 0"), ("Inputs", "`Inputs"),
     ],
     THINK: [
         ("def level", "deff level"), ("def level", "level"), ("20;", "20"), ("> level", ">"), ("(close,", "(clsoe,"),
         ("def go", "def level = 1;\ndef go"), ("20;", "20; // bars"), ("“);", "“)"),
+        ("input length", "`# Notes\ninput length"), ("(close, length)", "(close, length) ^ 2"),
     ],
 }  # fmt: skip
 
@@ -103,7 +110,7 @@ def test_a_certain_mistake_is_a_syntax_error(code):
 
 
 @pytest.mark.parametrize("code", CERTAIN, ids=range(len(CERTAIN)))
-@pytest.mark.parametrize("line", ["Now we add the entry (and its stop).", "=== Entry (long) ===", "x ` y;"])
+@pytest.mark.parametrize("line", ["Now we add the entry (and its stop).", "=== Entry (long) ===", "x § y;", "`level`"])
 def test_page_text_or_unknown_syntax_within_code_gets_no_score_and_no_charge(code, line):
     lines = code.split("\n")
     middle = next(number for number, text in enumerate(lines) if text.lower().split()[0] in ("if", "def"))
@@ -130,6 +137,32 @@ def test_a_name_that_may_be_declared_elsewhere_is_no_error(code):
 
 def test_the_last_easylanguage_statement_needs_no_semicolon():
     assert rules(EASY.replace("500);", "500)")) == set()
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        MQL.replace("input int", "#define SETTING input\nSETTING int"),
+        MQL.replace("&values[])", "&values[], )"),
+        CSHARP.replace("var last", "var grid = new double[2, 2, 2]; double[,,] same = grid; var last"),
+        *(
+            f"int start() {{ {body} return(Close[1]); }}\n{helper}"
+            for body, helper in [
+                ('Comment("Up", );', ""),
+                ("int up = 0,, down = 0;", ""),
+                ("int i; for (i = 0, int y = 0; i < 9; i++) y++;", ""),
+                ("Draw.Box(1, 2);", "void Draw.Box(int box.x, int box.y) { Comment(box.x, box.y); }"),
+            ]
+        ),
+    ],
+    ids=range(7),
+)
+def test_unusual_syntax_that_compiles_is_read_whole(code):
+    assert (report(code).verified, report(code).skipped_lines) == (True, [])
+
+
+def test_code_between_markdown_backticks_is_not_charged():
+    assert "syntax-error" not in {finding.rule for finding in report(f"`{THINK}`").findings}
 
 
 def test_the_syntax_of_an_mql_panel_is_read():

@@ -110,7 +110,7 @@ def test_empty_text_and_prose_get_no_score(text, platform):
 
 
 def test_a_few_unread_lines_are_listed_and_many_cost_the_score():
-    odd, peeking = "x = 1 ~ 2\n", clean("pine").replace("source[1]", "source")
+    odd, peeking = "x = 1 § 2\n", clean("pine").replace("source[1]", "source")
     few = report(clean("pine") + odd)
     assert (few.score, few.skipped_lines) == (100, [clean("pine").count("\n") + 1])
     assert [finding.rule for finding in report(peeking + odd).findings] == ["lookahead"]

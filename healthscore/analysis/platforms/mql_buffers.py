@@ -21,7 +21,7 @@ class FutureRead(NamedTuple):
 
 
 class BarLoop(NamedTuple):
-    """The writes or arrows that one loop makes at the same distance from its counter."""
+    """The writes, arrows or labels that one loop makes at the same distance from its counter."""
 
     loop: Node
     counter: Key
@@ -52,11 +52,7 @@ def bar_loops(mql: Mql) -> list[BarLoop]:
     places = [(write, write.kids[0].kids[1], _direction(mql, write)) for write in bar_writes(mql)]
     for arrow in mql.calls("ObjectCreate"):
         times = [read for kid in arrow.kids[3:] if (read := mql.reads.get(mql.resolve(kid))) and read.field == "time"]
-        if (
-            times
-            and not mql.on_another_period(times[0])
-            and any(kid.text.startswith("OBJ_ARROW") for kid in arrow.kids)
-        ):
+        if times and not mql.on_another_period(times[0]) and (_is_an_arrow(arrow) or _is_a_label(mql, arrow)):
             places.append((arrow, times[0].position, times[0].newest_first))
     groups: defaultdict[tuple[Node, Key, float, bool | None], list[Node]] = defaultdict(list)
     for write, position, newest_first in places:
@@ -66,6 +62,15 @@ def bar_loops(mql: Mql) -> list[BarLoop]:
             if loop := next((loop for loop in mql.loops_through_callers(write) if mql.counts(loop, key)), None):
                 groups[loop, key, bar.offset, newest_first].append(write)
     return [BarLoop(*place, writes) for place, writes in list(groups.items())[:MAX_LOOPS]]
+
+
+def _is_an_arrow(drawing: Node) -> bool:
+    return any(kid.text.startswith("OBJ_ARROW") for kid in drawing.kids)
+
+
+def _is_a_label(mql: Mql, drawing: Node) -> bool:
+    """Text that a loop puts on a bar. Whether it appears is the signal, and its height is only layout."""
+    return any(kid.text == "OBJ_TEXT" for kid in drawing.kids) and any(mql.loops(drawing))
 
 
 def future_reads(mql: Mql) -> Iterator[FutureRead]:
@@ -94,7 +99,7 @@ def _inputs(mql: Mql, bars: BarLoop, *, conditions: bool) -> list[Node]:
 
     ends = ("index", "function") if conditions else ("index", "function", "guard")
     helpers = {write.scope for write in bars.writes} - {bars.loop.scope}  # the conditions of their calls count too
-    roots = bars.writes + [write.guard for write in bars.writes]
+    roots = [write for write in bars.writes if not _is_a_label(mql, write)] + [write.guard for write in bars.writes]
     fed = mql.reach(roots, stop=lambda node: (node.kind in ends and node not in helpers) or is_outside(node))
     inside = [node for node in fed if not is_outside(node)]
     return [node for node in inside if not _leaves_a_sum(node)] if _runs_backwards(mql, bars) else inside
@@ -117,15 +122,23 @@ def _newer_prices(mql: Mql, bars: BarLoop) -> Iterator[FutureRead]:
         is_comparable = read.newest_first == newest_first or mql.is_library
         if is_comparable and (span := window(mql, read.position, bars.counter)):
             least, most = (end + read.lag - bars.offset for end in span)
-            ahead[read] = (-most, -least) if read.newest_first else (least, most)
+            least, most = (-most, -least) if read.newest_first else (least, most)
+            delay = _counts_from_the_next_round(mql, node, bars)
+            ahead[read] = (least - delay, most - delay)
     behind = {read.field for read, (least, _) in ahead.items() if least < 0}
     written_back = bars.offset if newest_first else -bars.offset
     for read, (_, most) in ahead.items():
         # Reads on both sides of a bar include a newer one, whichever way the array runs.
         is_certain = (read.direction_known and read.newest_first == newest_first) or read.field in behind
         if most > 0 and is_certain and not (read.node.text == "iCustom" and most > _SHORT_LOOK):
-            is_pivot = (bool(behind) or read.is_search) and _is_pivot_test(mql, read)
+            is_pivot = (read.field in behind or read.is_search) and _is_pivot_test(mql, read)
             yield FutureRead(bars.writes[0], read.node, is_pivot or most <= written_back)
+
+
+def _counts_from_the_next_round(mql: Mql, read: Node, bars: BarLoop) -> bool:
+    """A read that follows the writes, in a loop from old bars to new ones, reaches only the newer bar's value."""
+    is_last = all(write.scope is read.scope is bars.loop.scope and write.end < read.order for write in bars.writes)
+    return is_last and all(next(mql.loops(write)) is bars.loop for write in bars.writes) and _runs_forwards(mql, bars)
 
 
 def _is_pivot_test(mql: Mql, read: Read) -> bool:
@@ -171,10 +184,18 @@ def _newer_values(mql: Mql, bars: BarLoop, filled_by: dict[Key | None, BarLoop])
 
 def _runs_backwards(mql: Mql, bars: BarLoop) -> bool:
     """Whether the loop goes from new bars to old ones."""
-    statements = [*bars.loop.kids[2].kids, *bars.loop.kids[3].kids]
-    steps = [step.text for step in statements if step.kind == "assign" and mql.key(step.kids[0]) == bars.counter]
-    newest_first = bars.newest_first
-    return newest_first is not None and not mql.is_library and steps == ["+=" if newest_first else "-="]
+    return _steps(mql, bars) == ["+=" if bars.newest_first else "-="]
+
+
+def _runs_forwards(mql: Mql, bars: BarLoop) -> bool:
+    return _steps(mql, bars) == ["-=" if bars.newest_first else "+="]
+
+
+def _steps(mql: Mql, bars: BarLoop) -> list[str]:
+    """How the loop changes its counter. Empty where the arrays' direction is unknown."""
+    is_known = bars.newest_first is not None and not mql.is_library
+    statements = [*bars.loop.kids[2].kids, *bars.loop.kids[3].kids] if is_known else []
+    return [step.text for step in statements if step.kind == "assign" and mql.key(step.kids[0]) == bars.counter]
 
 
 def _carried_backwards(mql: Mql, bars: BarLoop) -> Iterator[FutureRead]:

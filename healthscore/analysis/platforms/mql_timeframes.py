@@ -45,6 +45,22 @@ class Timeframes:
                     if found and found.bar == own and (is_higher := self._is_higher(found.timeframe)) is not None:
                         yield MappedRead(node, is_higher)
 
+    def centred_reads(self) -> Iterator[Node]:
+        """The `shift - k` of a sum that also reads `shift + k`, where `shift` is the containing bar's."""
+        mql = self.mql
+        reads = mql.reads.values() if mql.calls("iBarShift") else ()
+        summed = [read for read in reads if read.node.kind == "call" and read.moves and read.node in mql.decisions]
+        older = {(read.node.scope, *map(mql.key, read.position.kids)) for read in summed if read.position.text == "+"}
+        for read in summed:
+            position = read.position
+            if position.text != "-" or (read.node.scope, *map(mql.key, position.kids)) not in older:
+                continue
+            step = mql.key(position.kids[-1])
+            is_counted = step and any(mql.counts(loop, step) for loop in mql.loops(position))
+            is_added = read.node.parent.text in ("+", "*", "+=")
+            if is_counted and is_added and self._position(position.kids[0]):
+                yield read.node
+
     def _ends_the_bar(self, node: Node) -> bool:
         """A value is followed through a scratch array, but not through a series, which holds other bars too."""
         return node.kind == "function" or (node.kind == "index" and self.mql.origin(node.kids[0]) not in self._scratch)

@@ -14,6 +14,11 @@ _NO_STUDY = re.compile(
     r"get|seconds|barnumber|days|count|regulartrading|tick|entryprice|fpl|has|is|random|open|first|next|add|as|create"
     r"|concat|(?:absvalue|round\w*|max|min|power|sqrt?|log|lg|exp|floor|ceil|sign|a?(?:sin|cos|tan)|between|totalsum)$"
 )
+# Each fits one line to the chart's newest bars and draws it back over them.
+WHOLE_CHART_STUDIES = (
+    "standarddevchannel", "standarderrorchannel", "linearregch50", "linearregch100", "linearregchvar",
+    "linearregtrendline",
+)  # fmt: skip
 
 
 class Fill(NamedTuple):
@@ -68,9 +73,20 @@ class ThinkScript(Program):
         return node.text if node.kind == "call" or (node.kind == "name" and not self.definitions(node)) else ""
 
     def fill(self, order: Node) -> Fill | None:
-        node, bars = self.price(order), 0.0
-        if node is None:
-            return Fill("open", -1)
+        price = self.price(order)
+        return self._fill_at(price, order) if price else Fill("open", -1)
+
+    def fills_to_choose_from(self, order: Node) -> list[Fill]:
+        """Both prices of a purchase at `Min(open, close)` or a sale at `Max`. An earlier bar's may be a limit."""
+        price = self.price(order)
+        better = "min" if self.kind_of(order).startswith("buy") else "max"
+        if price is None or (price := self.resolve(price)).kind != "call" or price.text != better:
+            return []
+        fills = [fill for kid in price.positional if (fill := self._fill_at(kid, order)) and fill.bars_ago <= 0]
+        return fills if len(fills) == 2 else []
+
+    def _fill_at(self, node: Node, order: Node) -> Fill | None:
+        bars = 0.0
         for _ in range(8):
             node = self.resolve(node)
             if node.kind == "call" and node.text == "round" and node.positional:
@@ -169,7 +185,7 @@ class ThinkScript(Program):
         if price is None or condition is None or ((fill := self.fill(order)) and fill.bars_ago <= 0):
             return False
         levels = {self._shape(part) for part in self.resolve(price).walk() if part is price or part.kind == "name"}
-        finished = {"high", "low"} if self.signal_age(order) < 0 else set()  # the next bar may break them
+        finished = {"high", "low", "close"} if self.signal_age(order) < 0 else set()  # the next bar may break them
         levels = (levels | {self._shape(price)}) - (_CLOSING - finished) - {"open"}
         return all(self._tests_a_level(branch, levels) for branch in self._alternatives(condition))
 

@@ -5,6 +5,7 @@ from ..platforms.ctrader import CTrader
 from ..platforms.easylanguage import KNOWN_AT_THE_OPEN, EasyLanguage
 from ..platforms.mql import Mql
 from ..platforms.mql_buffers import future_reads
+from ..platforms.mql_timeframes import Timeframes
 from ..platforms.ninjascript import BAR_GETTERS, NinjaScript
 from ..platforms.pine import Pine
 from ..platforms.python import Python
@@ -52,6 +53,8 @@ def negative_shift(mql: Mql) -> Iterator[Hit]:
     for peek in future_reads(mql):
         if not peek.only_drawn_late:
             yield hit(peek.node, _REDRAWN)
+    for node in Timeframes(mql).centred_reads():
+        yield hit(node, _REDRAWN)
 
 
 @RULE.on(NinjaScript, fix="Read this bar or an earlier one: [1], or CurrentBar - 1 as a bar number.")

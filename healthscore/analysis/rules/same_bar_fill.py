@@ -47,7 +47,9 @@ def order_price(script: ThinkScript) -> Iterator[Hit]:
         best = "low" if kind.startswith("buy") else "high"
         if fill is None:
             price = script.price(order)
-            if price and signal >= 0 and script.is_past_price(price, signal):
+            if any(choice.age >= signal >= 0 and choice.bars_ago == 0 for choice in script.fills_to_choose_from(order)):
+                yield hit(order, "The order gets the better of two prices, and one of them had already gone by.")
+            elif price and signal >= 0 and script.is_past_price(price, signal):
                 yield hit(order, "The order's price is made from prices that had gone by when its condition was known.")
         elif fill.age > signal >= 0:
             yield hit(

@@ -4,7 +4,7 @@ from ..platforms.mql import Mql
 from ..platforms.mql_statistics import chart_statistics
 from ..platforms.python import Python
 from ..platforms.python.edges import REGRESSIONS
-from ..platforms.thinkscript import ThinkScript
+from ..platforms.thinkscript import WHOLE_CHART_STUDIES, ThinkScript
 from ..tree import Node
 from .base import Hit, Rule, hit
 
@@ -45,9 +45,10 @@ def up_to_the_newest_bar(mql: Mql) -> Iterator[Hit]:
 
 @RULE.on(ThinkScript, fix="Use Highest, Lowest, Inertia or StDev with a length, which look back only.")
 def over_the_chart(script: ThinkScript) -> Iterator[Hit]:
-    for call in script.calls("highestall", "lowestall", "inertiaall", "stdevall", "sterrall"):
+    for call in script.calls("highestall", "lowestall", "inertiaall", "stdevall", "sterrall", *WHOLE_CHART_STUDIES):
         data = call.argument(0, "data")
-        if data and call in script.order_feed and script.is_made_of_prices(data):
+        reads_prices = call.text in WHOLE_CHART_STUDIES or (data and script.is_made_of_prices(data))
+        if reads_prices and call in script.order_feed and call not in script.callee:
             yield hit(call, "This is computed over the whole chart, later bars included, and an order depends on it.")
 
 

@@ -6,7 +6,16 @@ from difflib import get_close_matches
 from itertools import pairwise
 
 from ..tree import Node, Parsed
-from .mistakes import CUT_SHORT, NO_OPERAND, NO_SEMICOLON, NO_TYPE, error, lacks_an_operand
+from .mistakes import (
+    CUT_SHORT,
+    NO_OPERAND,
+    NO_SEMICOLON,
+    NO_TYPE,
+    error,
+    foreign_character,
+    lacks_an_operand,
+    lone_backtick,
+)
 
 _TOKENS = re.compile(
     rb"""//[^\n]*|/\*[\s\S]*?(?:\*/|\Z)|\#(?:\\\n|[^\n])*|(?P<name>[A-Za-z_\x80-\xff][\w\x80-\xff]*)"""
@@ -38,6 +47,8 @@ def mistakes(code: bytes, parsed: Parsed, strays: list[Node]) -> list[tuple[int,
         return []
     unread = {line + near for line in parsed.skipped for near in (-1, 0, 1)}
     found = [(at, cause) for at, cause in _suspects(tokens, parsed) if parsed.line_of(at) in unread] if unread else []
+    if stray := lone_backtick(tokens):
+        found.append((stray.at, foreign_character(stray)))
     found += [  # the C++ grammar reads `< && x` as the address of a label
         (one.at, NO_OPERAND)
         for n, (one, two) in enumerate(pairwise(tokens))
@@ -61,10 +72,13 @@ def _suspects(tokens: list[Node], parsed: Parsed) -> Iterator[tuple[int, str]]:
         elif before.text == ")" and opened and (head := opened.pop()) and not opened:
             if head in _HEADS:
                 statement = []
+                if head in ("if", "for", "while") and token.text in ("}", "else", *_COMPARING):
+                    yield before.at, f"A statement must follow the brackets of this {head}"
             elif len(statement) == 2 and token.text != ";" and get_close_matches(head.lower(), _HEADS, cutoff=0.8):
                 yield statement[0].at, "This keyword is misspelt"
         if before.kind == token.kind == "symbol":
-            if lacks_an_operand(before, token) and not _may_end_a_type(tokens[max(position - 12, 0) : position + 2]):
+            is_missing = lacks_an_operand(before, token) or (before.text, token.text) == (",", ")")
+            if is_missing and not _may_end_a_type(tokens[max(position - 12, 0) : position + 2]):
                 yield before.at, NO_OPERAND
         elif before.text == "const" and token.text == "&":
             yield token.at, NO_TYPE
@@ -77,6 +91,8 @@ def _suspects(tokens: list[Node], parsed: Parsed) -> Iterator[tuple[int, str]]:
             ):
                 yield before.at, "A comma or an operator is missing here"
             continue
+        if not opened and _is_left_over(before, token, after, parsed):
+            yield token.at, "This word is left over after its statement"
         if not opened and parsed.line_of(before.at) < parsed.line_of(token.at) and _is_whole(statement, before):
             is_a_statement = token.kind == "name" and (after.text in ("=", "(", ".", "[", "+=") or after.kind == "name")
             is_a_list = token.text == "}" and after.text in (";", ",", ")")
@@ -84,11 +100,21 @@ def _suspects(tokens: list[Node], parsed: Parsed) -> Iterator[tuple[int, str]]:
                 yield before.at, NO_SEMICOLON
 
 
+def _is_left_over(before: Node, word: Node, after: Node, parsed: Parsed) -> bool:
+    """As in `Close(position);abc`. On a line of its own the word may be a heading, and in capitals a macro."""
+    if before.text not in (";", "}") or word.kind != "name" or word.text in (*_STARTS, *_OPERATOR_WORDS):
+        return False
+    ends_the_line = parsed.line_of(before.at) == parsed.line_of(word.at) < parsed.line_of(after.at)
+    is_a_macro = word.text.isupper() and len(word.text) > 1
+    return ends_the_line and not is_a_macro and after.text in (*_STARTS, "private", "protected", "public")
+
+
 def _may_end_a_type(tokens: list[Node]) -> bool:
     """As in `(List<int>)`, `(CObject *)`, `int?` and `double[,,]`."""
     *earlier, before, token = (token.text for token in tokens)
     is_generic = ">" in (before, token) and "<" in (*earlier, before)
-    return is_generic or before == "?" or (before == "*" and token in (")", ",", ">")) or before == token == ","
+    is_a_rank = before == token == "," and [word for word in earlier if word != ","][-1:] in (["["], ["<"])
+    return is_generic or is_a_rank or before == "?" or (before == "*" and token in (")", ",", ">"))
 
 
 def _is_whole(statement: list[Node], last: Node) -> bool:

@@ -92,6 +92,7 @@ class _EasyLanguage(Parser):
     prefixes = frozenset(["new", "next bar"])
     reserved = ORDERS | {"if", "then", "else", "begin", "end", "and", "or"}
     keywords = reserved | {*_DECLARATIONS, *_ORDER_WORDS, "for", "to", "downto", "while", "once", "not", "method"}
+    foreign = frozenset("&|?~")
     named_arguments = False
 
     def mistake(self, before: Node, token: Node, after: Node) -> str:

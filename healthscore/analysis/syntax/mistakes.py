@@ -20,6 +20,16 @@ def error(at: int, cause: str) -> tuple[int, str]:
     return at, f"{cause}, so the code will not compile."
 
 
+def foreign_character(token: Node) -> str:
+    return f"The language has no {token.text} character"
+
+
+def lone_backtick(tokens: Sequence[Node]) -> Node | None:
+    """None of the languages has one. Several may be Markdown's marks around the code."""
+    found = [token for token in tokens if token.text == "`"]
+    return found[0] if len(found) == 1 else None
+
+
 def lacks_an_operand(before: Node, after: Node) -> bool:
     if before.text in ("(", ","):
         return after.text in _BINARY or after.text == ","

@@ -22,7 +22,7 @@ _MQL_ONLY = re.compile(
     rb"""|(?P<sign>\xc2[\xa1-\xbf]|(?<=\w)\?(?=[ \t]*+[=;)]))"""
 )
 _TWO_DIMENSIONS = re.compile(rb"(\b(?:double|int|string|bool|datetime|color)\s+\w+\s*\[\w*\s*),")
-_LAST_COMMA = re.compile(rb",(?=[ \t]*+\);)")
+_AFTER_THE_LAST_PARAMETER = re.compile(rb"(\b\w++[ \t&]++\w++(?:\[\])?+\s*+(?:=[^,();]{1,80}+)?),(?=\s*+\))")
 _EVENT_MAP = re.compile(rb"^[ \t]*+(?:EVENT_MAP_(?:BEGIN|END)|ON_\w*EVENT\w*)[ \t]*\([^\n;{}]*\)", re.MULTILINE)
 _VOID_CONSTRUCTOR = re.compile(rb"\bvoid(?=\s+(\w+)::~?\1\s*\()")
 _DECLARED_AS_A_BODY = re.compile(
@@ -30,13 +30,21 @@ _DECLARED_AS_A_BODY = re.compile(
 )
 _NO_TYPE = re.compile(r"(?!(?:void|u?(?:char|short|int|long)|double|float|bool|string|datetime|color)$)[a-z]\w*$")
 _UNTYPED_INPUT = re.compile(rb"[ \t]+\w+[ \t]*=")
+_INPUT_ALIAS = re.compile(r"^[ \t]*+#define[ \t]+(\w+)[ \t]+(?:s?input|extern)[ \t]*+(?://|$)", re.MULTILINE)
+_MAX_ALIASES = 8
 _MAX_MACRO, _MAX_MACROS, _MAX_EXPANSION = 2000, 500, 50_000  # characters, macros and nodes
 _SIMPLE_MACRO = re.compile(r"\(?\s*(?:(-?\s*\d+\.?\d*)|([A-Za-z_]\w*))\s*\)?\s*(?://.*|/\*.*)?")
 
 
-# Before build 600, MQL4 allowed dots in names, and `char` and `long` were no keywords.
-_DECLARATION = re.compile(rb"\b(?:double|int|string|bool|datetime|color)[ \t]++([^;(){}]{1,2000})")
-_OLD_NAME = re.compile(rb"(?:^|,)\s*+(char|long|short|[^\W\d]\w*+(?:[.\\]\w++)++)\s*+(?=[=,\[]|$)")
+# Before build 600, MQL4 allowed spare commas and dots in names, and `char` and `long` were no keywords.
+_SINCE_BUILD_600 = re.compile(rb"\bOn(?:Init|Tick|Calculate|Start)\s*\(")
+_SPARE_COMMA = re.compile(rb",(?=\s*+\)|,\s*+\w+\s*=)")
+_SECOND_COUNTER = re.compile(rb"(\bfor\s*\([^;()]{1,80},\s*)int\b")
+_DECLARATION = re.compile(rb"\b(?:void|double|int|string|bool|datetime|color)[ \t]++([^;(){}]{1,2000})")
+_OLD_NAME = re.compile(
+    rb"(?:^|,(?:\s*+(?:double|int|string|bool|datetime|color)\b)?)\s*+"
+    rb"(char|long|short|[^\W\d]\w*+(?:[.\\]\w++)++)\s*+(?=[=,\[]|$)"
+)
 _NAME = re.compile(rb"\w+(?:[.\\]\w+)*")
 
 
@@ -69,8 +77,13 @@ def parse(text: str) -> Parsed:
         return blanked(found)
 
     code = _TWO_DIMENSIONS.sub(rb"\1*", _with_modern_names(_MQL_ONLY.sub(mask, text.encode())))
-    for pattern in (_DECLARED_AS_A_BODY, _LAST_COMMA, _EVENT_MAP, _VOID_CONSTRUCTOR):
+    code = _AFTER_THE_LAST_PARAMETER.sub(rb"\1 ", code)
+    for pattern in (_DECLARED_AS_A_BODY, _EVENT_MAP, _VOID_CONSTRUCTOR):
         code = pattern.sub(blanked, code)
+    if not _SINCE_BUILD_600.search(code):
+        code = _SECOND_COUNTER.sub(rb"\1   ", _SPARE_COMMA.sub(blanked, code))
+    for alias in _INPUT_ALIAS.findall(text)[:_MAX_ALIASES]:
+        code = re.sub(rb"(?m)^[ \t]*+%b\b" % alias.encode(), blanked, code)
     parsed = _Mql(text, code).parse()
     parsed.directives |= directives
     parsed.errors += untyped

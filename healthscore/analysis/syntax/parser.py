@@ -4,7 +4,16 @@ from bisect import bisect_right
 
 from ..limits import MAX_DEPTH, TooDeep
 from ..tree import Node, Parsed, block, constant
-from .mistakes import CUT_SHORT, NO_OPERAND, ends_a_value, error, is_page_text, lacks_an_operand
+from .mistakes import (
+    CUT_SHORT,
+    NO_OPERAND,
+    ends_a_value,
+    error,
+    foreign_character,
+    is_page_text,
+    lacks_an_operand,
+    lone_backtick,
+)
 from .tokens import bracket_errors
 
 COMPARING, UNARY = 4, 7
@@ -26,6 +35,7 @@ class Parser:
     prefixes: frozenset[str] = frozenset()  # words that `prefix` handles
     reserved: frozenset[str] = frozenset()
     keywords: frozenset[str] = frozenset()  # every word of the grammar, whether or not we read it
+    foreign: frozenset[str] = frozenset()  # characters that the language has only in comments and strings
     named_arguments = True
     lines_per_bracket = 6  # how many unread lines one stray bracket explains
 
@@ -51,7 +61,11 @@ class Parser:
     def first_mistake(self) -> list[tuple[int, str]]:
         """Only the first counts, since the way in which we recover from it may cause the others."""
         position, line_of = self.stuck_at[0], self.parsed.line_of
-        if not position or len(self.stuck_at) > 3 + self.parsed.code_lines / 10:
+        if len(self.stuck_at) > 3 + self.parsed.code_lines / 10:
+            return []
+        if (stray := self.tokens[position]) is lone_backtick(self.tokens):
+            return [error(stray.at, foreign_character(stray))]
+        if not position:
             return []
         before, token = self.tokens[position - 1 : position + 1]
         near = self.tokens[max(position - 60, 0) : position + 60]
@@ -65,6 +79,10 @@ class Parser:
         """Why the language itself forbids `token` after `before`. Empty if the limit may be ours."""
         if token.kind == "end":
             return CUT_SHORT
+        if token.text in self.foreign and self.parsed.line_of(token.at) == self.parsed.line_of(before.at):
+            return foreign_character(token)
+        if token.kind == "junk" and token.text == '"' and before.text in ("(", ",", "=", "+"):
+            return "This string is never closed"
         if lacks_an_operand(before, token):
             return NO_OPERAND
         if ends_a_value(before, self.keywords) and self.cannot_follow_a_value(before, token, after):

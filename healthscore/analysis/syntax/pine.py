@@ -77,6 +77,7 @@ class _Pine(Parser):
     prefixes = _STRUCTURES | {"["}
     reserved = frozenset(["and", "or", "else"])
     keywords = _STRUCTURES | _WORDS | {"var", "varip", "const", "simple", "series", "export", "method", "import", "as"}
+    foreign = frozenset("^~@$")
     lines_per_bracket = 12
     indent = 0
 
@@ -85,9 +86,16 @@ class _Pine(Parser):
             return f"Pine has no {token.text}"
         if token.text == "else" and before.kind == "line" and any(t.text == "if" for t in self.tokens[: self.position]):
             return "This else has no if at the same indentation"
+        if token.text == "=>" and self.first_word() == "if":
+            return "An if takes an indented block, not =>"
         if token.text == "=" and before.kind == "name":
             return "An operand is missing before this assignment, or the comparison needs =="
         return super().mistake(before, token, after)
+
+    def first_word(self) -> str:
+        """Of the line where the parser was first stuck."""
+        start = max((n for n in range(self.stuck_at[0]) if self.tokens[n].kind == "line"), default=0)
+        return self.tokens[start + 1].text
 
     def resume(self) -> None:
         while self.token.kind not in ("line", "end"):

@@ -62,8 +62,9 @@ class Converter:
         self.parsed.code_lines = code.count(b"\n") + 1 - len(_NOT_CODE.findall(code))
         if root.has_error:
             self.note_skipped(root)
-            if len(strays) <= 3 and not _HIDES_BRACKETS.search(code):
-                self.parsed.errors = bracket_errors(brackets, strays)
+            is_certain = len(strays) <= 3 or all(stray.text in ")}" for stray in strays)
+            if is_certain and not _HIDES_BRACKETS.search(code):
+                self.parsed.errors = bracket_errors(brackets, strays[:3])
         self.parsed.errors = self.parsed.errors or mistakes(code, self.parsed, strays)
         return self.parsed
 

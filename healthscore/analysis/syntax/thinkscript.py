@@ -35,6 +35,8 @@ class _ThinkScript(Parser):
         "with", "within",
     }  # fmt: skip
 
+    foreign = frozenset("?^~@")
+
     def mistake(self, before: Node, token: Node, after: Node) -> str:
         if token.text == after.text == "/":
             return "A thinkScript comment starts with #"
@@ -118,7 +120,7 @@ class _ThinkScript(Parser):
         token = self.take()
         if token.text == "reference":
             study = self.name()
-            return study if self.token.text in ("(", ".") else call(study.text, study.at, [])
+            return study if self.token.text == "(" else call(study.text, study.at, [])
         if token.text == "{":
             return self.enumeration(token.at)
         if token.text == "fold":
