@@ -38,15 +38,19 @@ class _RowParser(HTMLParser):
         self.lines: list[Line] = []
         self._cells: list[str] = []
         self._in_cell = False
+        self._spanned = 0  # further columns under the last header
         self._row_line = 1
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if tag == "tr":
             self._end_row()
         elif tag in ("td", "th"):
+            self._cells += [""] * self._spanned
             self._in_cell = len(self._cells) < _MAX_COLUMNS and not _is_hidden(dict(attrs))
             if self._in_cell:
                 self._cells.append("")
+            span = dict(attrs).get("colspan") or ""
+            self._spanned = int(span) - 1 if tag == "th" and self._in_cell and re.fullmatch("[2-9]", span) else 0
 
     def handle_endtag(self, tag: str) -> None:
         if tag in ("tr", "table"):
@@ -61,7 +65,7 @@ class _RowParser(HTMLParser):
         if any(cells):  # rows that share a line still get a number each
             number = max(self._row_line, self.lines[-1].number + 1) if self.lines else self._row_line
             self.lines.append(Line(number, cells))
-        self._cells, self._in_cell, self._row_line = [], False, self.getpos()[0]
+        self._cells, self._in_cell, self._spanned, self._row_line = [], False, 0, self.getpos()[0]
 
 
 def _is_hidden(attrs: dict[str, str | None]) -> bool:

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
 from tradecoach.ledger.activity import FILL, OPEN, PERPETUAL, Activity
+from tradecoach.ledger.instruments import Asset
 from tradecoach.ledger.money import ONE, ZERO
 
 from ..collector import Collector, Format, activity
 from ..files.table import MISALIGNED, Columns, Line, Table, column_name
-from ..mapping import amounts, headers, lots, orders, results, rows, sections, sizes, swaps, titles
+from ..mapping import amounts, headers, lots, names, orders, results, rows, sections, sizes, swaps, titles
 from ..mapping.cells import Mender, currencies_named, written
 from ..mapping.money import Money
 from ..mapping.other_rows import OtherRows
@@ -40,7 +41,11 @@ def read_mapped(table: Table, sheet: Sheet, reading: Reading, collector: Collect
     if "status" not in places:
         lines = titles.executed(table, header, lines, collector, filled_column)
     picked = _picked(
-        sections.first(lines, sheet, collector), columns.width, rows.Picker(sheet, places, collector.numbers), collector
+        sections.first(lines, sheet, collector),
+        sheet,
+        columns.width,
+        rows.Picker(sheet, places, collector.numbers),
+        collector,
     )
     if filled_column is not None:
         picked = orders.settle(picked, sheet, mapping["words"].get("status", {}), collector)
@@ -96,11 +101,14 @@ def _add_fills(
     closes: list[tuple[Activity, Decimal]] = []
     for line, cells in trades:
         with collector.reading(line.number):
-            if not (reading.is_proven or line.number in proven or "unpriced" in cells or has_totals):
+            is_sized = reading.is_proven or line.number in proven or "unpriced" in cells or has_totals
+            if not is_sized:
                 sizes.ask_for_worded(cells, collector)
             fills = _sized(line.number, cells, unit, proven.get(line.number), among_futures, collector)
-            for fill in fills if has_totals else ():
-                fill.price /= fill.instrument.multiplier
+            for fill in fills:
+                names.name_contract(fill, collector, is_sized=is_sized or bool(cells["multiplier"]))
+                if has_totals:
+                    fill.price /= fill.instrument.multiplier
             if fills[0].kind is FILL:
                 money.settle(fills, line, cells)
                 others.note_trade(fills[-1], cells)
@@ -127,7 +135,8 @@ def _say_what_was_read(sheet: Sheet, reading: Reading, collector: Collector) -> 
     is_named = {"currency", "amount_currency", "received", "change"} & set(places) or currencies_named(
         sheet, places, ""
     )
-    if any(map(headers.is_day_first, sheet.names)) and collector.symbols.currency("") == "USD" and not is_named:
+    has_shares = any(fill.instrument.asset is Asset.SHARE for fill in collector.statement.fills)
+    if has_shares and collector.symbols.currency("") == "USD" and not is_named:
         collector.notice("The table names no currency, so it was read in the account's, USD.")
     if reading.date_notice:
         collector.notice(reading.date_notice)
@@ -142,11 +151,19 @@ def _say_what_was_read(sheet: Sheet, reading: Reading, collector: Collector) -> 
         collector.notice(f"These columns were not read: {', '.join(map(quoted, unread[:10]))}.")
 
 
-def _picked(lines: Iterable[Line], width: int, pick: rows.Picker, collector: Collector) -> Iterator[orders.Picked]:
+def _picked(
+    lines: Iterable[Line], sheet: Sheet, width: int, pick: rows.Picker, collector: Collector
+) -> Iterator[orders.Picked]:
+    has_ids = any(column_name(name) in ("id", "transactionid") for name in sheet.names)
+    seen: dict[tuple[str, ...], int] = {}
     for line in lines:
         with collector.reading(line.number):
             if any(line.cells[width:]):
                 raise RowError(MISALIGNED)
+            if has_ids:
+                earlier, seen[tuple(line.cells)] = seen.get(tuple(line.cells), line.number), line.number
+                if line.number > earlier + 1:  # equal parts of one order follow each other
+                    raise RowError(f"The row repeats line {earlier} with its id, so it was counted once.")
             yield line, pick(line)
 
 

@@ -61,10 +61,14 @@ def size_shown(cells: Mapping[str, str], numbers: Numbers) -> Decimal | None:
     return size if size and size >= 2 and size * price * quantity == stated else None
 
 
+def has_shape_of_future(symbol: str) -> bool:
+    """Whether it ends like a contract of no root that we know, as some tickers do."""
+    return symbol.isalnum() and (root := _future(symbol)) is not None and root not in CONTRACTS
+
+
 def is_paid_in_full(cells: Mapping[str, str], cost: Decimal, numbers: Numbers) -> bool:
-    """For a ticker that only looks like a future. A future's value is never paid along with its costs."""
-    name = _future(cells["symbol"])
-    if name is None or name in CONTRACTS or not cells["symbol"].isalnum():
+    """A future's value is never paid along with its costs."""
+    if not has_shape_of_future(cells["symbol"]):
         return False
     quantity, price, stated = (
         abs(numbers.read(cells[field], field) or ZERO) for field in ("quantity", "price", "amount")
@@ -88,8 +92,8 @@ def nearest(value: Decimal, stated: Decimal, sizes: Iterable[Decimal], rate: Dec
 
 def slack(quantity: Decimal, price: Decimal, stated: Decimal, size: Decimal) -> Decimal:
     """How far the rounding of the three figures can put a value from its amount. Past 1%, agreeing proves nothing."""
-    is_rounded = quantity % CENT  # a quantity such as 0.5 is exact
-    error = rounding(price) * abs(quantity) + (rounding(quantity) * abs(price) if is_rounded else ZERO)
+    is_rounded = quantity % CENT  # or cut short. One such as 0.5 is exact.
+    error = rounding(price) * abs(quantity) + (2 * rounding(quantity) * abs(price) if is_rounded else ZERO)
     return min(error * size, abs(stated) / 100) + 2 * rounding(stated)
 
 
@@ -189,7 +193,8 @@ def hold_against(fill: Activity, stated: Decimal, collector: Collector, *, is_ne
         claims.append(Cash(fill.line, net, -fill.side * value - fill.cost, allowed, fill.instrument.currency))
         return
     price = fill.price
-    collector.settle(fill, net, hidden_fees=not fill.cost)
+    is_cut_short = fill.quantity % CENT and CENT < paid <= 2 * rounding(fill.quantity) * value / fill.quantity
+    collector.settle(fill, net, hidden_fees=not (fill.cost or is_cut_short))  # a fund's units often are
     tolerance = max(claims[-1].tolerance, allowed) if fill.quantity % CENT or not fill.quantity % 1 else allowed
     claims[-1] = claim = claims[-1]._replace(tolerance=tolerance)
     if abs(claim.stated - claim.computed) > claim.tolerance:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from datetime import date, timedelta
+from datetime import date
 
 from ..values.date_order import NUMERIC, full_year
 from ..values.pair_names import coin_pair
@@ -70,8 +70,6 @@ def _settles(guess: Guess, other: int, order: str) -> bool:
 
 def _likely_signs(guess: Guess, days: _Days) -> _Signs:
     """One date at a weekend, or a few rows in order, could be chance."""
-    tomorrow = date.today() + timedelta(1)
-    yield "so that none is in the future", [order for order in _ORDERS if max(days[order]) <= tomorrow]
     if len(set(days["dmy"])) >= _MANY_DAYS:
         in_order = [order for order, read in days.items() if sorted(read) in (read, read[::-1])]
         yield "which puts the rows in order", in_order

@@ -9,7 +9,7 @@ from tradecoach.ledger.money import CENT, ZERO
 from ..files.table import column_name
 from ..model import ColumnMap, quoted
 from ..sheet import Sheet
-from . import coins, costs, headers, swaps
+from . import coins, costs, headers, sections, swaps
 from .guess import OPTION, is_side
 from .inference import Inference
 from .search import Figures
@@ -55,18 +55,36 @@ def fault(sheet: Sheet, mapping: ColumnMap) -> Doubt | None:
         "price": in_words or ({"amount", "debit"} & set(columns) and "exit_price" not in columns),
     }
     if missing := tuple(field for field, is_given in stand_ins.items() if field not in columns and not is_given):
+        empty = [name for at, name in enumerate(sheet.names) if "date" in name.lower() and not sheet.cells(at)]
+        if "time" in missing and empty and sheet.sample:
+            return Doubt(f"its rows have no dates under {quoted(empty[0])}", missing)
         return Doubt(f"no {' or '.join(missing)} column is known", missing)
     signed = any(sheet.negative[columns[field]] for field in ("quantity", "amount") if field in columns)
     signed |= {"pnl", "exit_price"} <= set(columns)
     if not (
         {"side", "description", "sold", "debit"} & set(columns) or signed or headers.lists_purchases(sheet, mapping)
     ):
-        return Doubt("no side column is known, and no negative quantity marks a sale", ("side",))
+        return _no_side(sheet)
     if "exit_price" not in columns and ("exit_time" in columns or "exit_clock" in columns):
         return Doubt("an exit needs its price", ("exit_price",))
     if len({field in columns for field in OPTION}) > 1:
         return Doubt("an option needs its expiry, its strike, and call or put", OPTION)
     return None
+
+
+def _no_side(sheet: Sheet) -> Doubt:
+    if sections.heads_holdings(sheet.names):
+        return Doubt("it seems to list holdings, not purchases and sales. Export the transactions", ("side",))
+    ways = [
+        [at for at, name in enumerate(sheet.names) if headers.rank(way, name) is not None]
+        for way in ("received", "sent")
+    ]
+    if any(all(any(row[at].strip("0.,-") for at in way) for way in ways) for row in sheet.sample):
+        return Doubt("its rows add up purchases and sales together. Export the single trades", ("side",))
+    if any(map(headers.is_total_cost, sheet.names)) and any(map(headers.is_proceeds, sheet.names)):
+        cause = "it lists closed lots, but no header says which date is the purchase's and which the sale's"
+        return Doubt(cause, ("time", "price", "exit_time", "exit_price"))
+    return Doubt("no side column is known, and no negative quantity marks a sale", ("side",))
 
 
 def is_plain(sheet: Sheet, mapping: ColumnMap) -> bool:
@@ -83,6 +101,8 @@ def doubt(found: Inference) -> Doubt | None:
         return lacking
     if unsure := tuple(field for field in reading.unsure if field in columns):
         return Doubt(f"nothing in it shows which column is the {' and which the '.join(unsure)}", unsure)
+    if "status" in reading.unknown and _logs_changes(found):
+        return Doubt("it lists each change to an order, so its rows may repeat a fill. Export the executions")
     for field, words in reading.unknown.items():
         if sheet.words[columns[field]] or len(words) > _MAX_WORDS_NAMED:
             named = " or ".join(map(quoted, list(dict.fromkeys(words))[:_MAX_WORDS_NAMED]))
@@ -90,6 +110,14 @@ def doubt(found: Inference) -> Doubt | None:
     if swaps.are_listed(columns):
         return _fees_of_swaps(found)
     return _side_or_exit(found) or _unexplained_results(found) or _unproven(found) or _unread(found)
+
+
+def _logs_changes(found: Inference) -> bool:
+    """Whether many orders are on several rows, under different statuses."""
+    if (at := found.columns.get("orderid")) is None:
+        return False
+    states = {(line.cells[at], line.cells[found.columns["status"]]) for line in found.sample.first_lines()}
+    return 4 * len(states) > 5 * len({order for order, _ in states})
 
 
 def _fees_of_swaps(found: Inference) -> Doubt | None:
@@ -109,7 +137,7 @@ def _side_or_exit(found: Inference) -> Doubt | None:
         if SELL in found.sides and "price" not in given:
             return Doubt("it has short trades, whose entry may be the sale", ("price", "exit_price"))
     elif not ("side" in columns or any(found.sides) or is_signed):
-        return Doubt("no side column is known, and no negative quantity marks a sale", ("side",))
+        return _no_side(found.sample.sheet)
     is_undated = "exit_price" in columns and not {"exit_time", "exit_clock"} & set(columns)
     if is_undated and "exit_price" not in given and not _has_one_date(found):
         return Doubt("it has an exit price, but no date or time for the exit", ("exit_time", "exit_price"))

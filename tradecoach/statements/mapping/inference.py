@@ -67,7 +67,8 @@ class Inference:
             return self._of_swaps()
         if self.is_open:
             self.guess.kinds_of_row()
-        if "side" in self.columns and (letters := initials(self.sample.sheet.words[self.columns["side"]])):
+        at, sheet = self.columns.get("side"), self.sample.sheet
+        if at is not None and (letters := initials(sheet.words[at], sheet.names[at])):
             self.mapping["words"]["side"] = letters | self.mapping["words"].get("side", {})
         self._keep_trades()
         if self.is_open:

@@ -109,6 +109,8 @@ class Money:
             cells["amount"]
         ):
             cells["price"], cells["unpriced"], cells["currency"] = "0", "yes", self.paid_in(cells) or cells["currency"]
+            if cells["isin"] and amounts.has_shape_of_future(cells["symbol"]):
+                cells["asset"] = cells["asset"] or Asset.SHARE.value
         if cells["currency"].upper() in set(QUOTES) - NATIONAL and coins.is_bare(cells["symbol"]):
             cells["coin"] = cells["symbol"]  # no share is priced in a coin
         if cells["coin"] == cells["symbol"] != "" and "/" not in cells["coin"] and cells["asset"] in ("", Asset.CRYPTO):
@@ -135,6 +137,8 @@ class Money:
                 raise RowError("The row's amount is signed as the other side's are. It may take a trade back.")
             is_one_currency = "currency" in self._places and "amount_currency" in self._places and paid_in == priced_in
             rate = None if is_one_currency else self.figure(cells["rate"])
+            if rate and reading.account_currency and paid_in == cells["currency"].upper() == priced_in:
+                paid_in = ""  # an amount that was converted can still bear the price's sign
             amounts.convert(fill, stated, rate, paid_in or reading.account_currency, collector)
         if cells["commission"]:
             fill.commission, collector.states_costs = Decimal(cells["commission"]), True

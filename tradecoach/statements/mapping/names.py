@@ -2,14 +2,17 @@
 
 import re
 from datetime import date
+from decimal import Decimal
 from itertools import pairwise
 
-from tradecoach.ledger.futures import CONTRACTS
-from tradecoach.ledger.instruments import Asset
+from tradecoach.ledger.activity import Activity
+from tradecoach.ledger.futures import CONTRACTS, MONTH_CODES
+from tradecoach.ledger.instruments import Asset, future, option
 
 from ..collector import Collector
 from ..values.cfd_names import is_cfd
 from ..values.future_names import future_name, in_words
+from ..values.option_names import STRIKE, expiry_date
 from ..values.pair_names import FIAT, QUOTES, STABLECOINS, coin_pair, currency_pair
 from ..values.suffixes import FUTURES_EXCHANGES
 from . import coins
@@ -24,6 +27,10 @@ _GLUED = re.compile(r"(?<=USD)PERP$|(?<=USD[TC])(?:PERP|M)$")
 _DATED = re.compile(
     r"(?P<coin>[A-Z]+?)(?:[_-]?(?P<quote>USD[TC]?))?[_-](?:\d{4}|\d{6}|\d\d?[A-Z]{3}\d\d)"
 )  # BTC-28MAR25
+_WITH_EXPIRY = re.compile(  # FUTSTK ACME 27JAN2026, OPTIDXNIFTY 29MAY2025CE 24000.00
+    rf"(?:FUT|OPT)(?:IDX|STK|COM|CUR|FUT)? ?(?P<root>[A-Z][A-Z&\d-]*?) ?(?P<expiry>\d\d[ -]?[A-Z]{{3}}[ -]?20\d\d)"
+    rf"(?: ?(?P<right>[CP])E ?{STRIKE})?"
+)
 _MAJORS = ("USD", "EUR", "GBP", "JPY", "CHF", "CAD", "AUD")
 
 
@@ -53,6 +60,19 @@ def _contract(symbol: str, day: date) -> str:
     else:
         return in_words(symbol)
     return name if name != symbol and future_name(name, day) else ""
+
+
+def name_contract(fill: Activity, collector: Collector, *, is_sized: bool) -> None:
+    """For a name that gives its kind and its expiry. `is_sized`: whether a column or an amount shows its multiplier."""
+    held = fill.instrument
+    if held.asset is not Asset.SHARE or not (found := _WITH_EXPIRY.fullmatch(held.symbol)):
+        return
+    root, expiry = found["root"], expiry_date(found["expiry"])
+    size = held.multiplier if is_sized else collector.symbols.lot_size(root)
+    if found["right"]:
+        fill.instrument = option(root, expiry, found["right"], Decimal(found["strike"]), held.currency, size)
+    else:
+        fill.instrument = future(root, f"{MONTH_CODES[expiry.month - 1]}{expiry:%y}", held.currency, size)
 
 
 def _pair_among(words: list[str], cells: dict[str, str]) -> str:

@@ -56,6 +56,8 @@ class OtherRows:
         if has_units:
             if kind is CashKind.DIVIDEND:
                 self._dividends.append(cells)
+            if kind is CashKind.FEE and not amount and cells["quantity"].startswith("-"):
+                raise RowError(f"{quoted(label)} takes units as a fee, and the table does not say for which trade.")
             if moves_units(label) or not (kind or amount):
                 self.leave_out(line, cells["symbol"], f"{quoted(label)} moves units without a trade.")
                 return

@@ -13,6 +13,7 @@ from .sample import is_total
 from .words import is_cost
 
 _HAS_FIGURE = re.compile(r"^\d|\d$", re.MULTILINE)
+_TICKER = re.compile(r"[A-Z.]{1,6}|\S*\d\S*")
 _HOLDINGS = re.compile("unreali[sz]ed|(current|last|latest) (price|value|nav)", re.IGNORECASE)
 _TELLING = ("quantity", "price", "amount", "symbol", "side", "pnl", "balance")
 
@@ -28,7 +29,11 @@ def _fields_headed(line: Line) -> set[str]:
 
 
 def _heads_trades(line: Line) -> bool:
-    return {"quantity", "price"} <= _fields_headed(line) and not _HOLDINGS.search(" ".join(line.filled))
+    return {"quantity", "price"} <= _fields_headed(line) and not heads_holdings(line.filled)
+
+
+def heads_holdings(names: Iterable[str]) -> bool:
+    return any(map(_HOLDINGS.search, names))
 
 
 def of_trades(table: Table, header: Line) -> Line:
@@ -60,12 +65,21 @@ def marked(lines: Iterable[Line], sheet: Sheet) -> Iterator[tuple[Line, Line | N
         yield line, other
 
 
+def _is_remark(cells: list[str]) -> bool:
+    """Such as an entry of a glossary, or Total Buys beside its figure."""
+    if len(cells) > 2 or any(map(is_date, cells)):
+        return False
+    return cells[0].lower().startswith("total ") or not any(is_number(one) or _TICKER.fullmatch(one) for one in cells)
+
+
 def first(lines: Iterable[Line], sheet: Sheet, collector: Collector) -> Iterator[Line]:
     """The lines of the first table. Those of another that could hold trades are problems."""
     for line, other in marked(lines, sheet):
         is_named = len(filled := line.filled) == 2 and filled[0] in sheet.names  # as in Cost, 12545
         if other is None and (is_named or is_total(line)) and not any(map(is_date, line.cells)):
             collector.ignore(line.number, "A total, not a trade.")
+        elif other is None and _is_remark(filled):
+            collector.ignore(line.number, "A remark or a total, not a trade.")
         elif other is None:
             yield line
         elif line is not other and _heads_trades(other):

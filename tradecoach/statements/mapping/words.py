@@ -130,7 +130,7 @@ _CASH = {
 }
 _MOVES = re.compile(
     r"transfer|journal|reward|stak(e|ing)|airdrop|bonus|gift|rebate|\b(send|sent|receive|received)\b|ubertrag"
-    r"|trasferiment"
+    r"|trasferiment|withhold to cover|umbuchung|lagerstelle"
     r"|traspaso|siirto|overfor"
 )
 _REORGANIZES = re.compile(
@@ -139,7 +139,7 @@ _REORGANIZES = re.compile(
 )
 _OF_FUNDS = {
     "buy": r"contribution|\bsip\b|(systematic|regular|automatic) invest|(switch|exchange|stp) in\b|subscription"
-    r"|lump ?sum"
+    r"|lump ?sum|^investment( in |$)|suscripcion"
     r"|allotment|ansparplan|zeichnung|aportacion|\bpac\b|^vest(ed|ing)?$|^acquisition$",
     "sell": r"^disposal$|redeem|redemption|(switch|exchange|stp) out\b|\bswp\b|systematic withdr|ruck(gabe|nahme)"
     r"|reembolso"
@@ -200,10 +200,11 @@ def side_of_units(label: str) -> str:
     return next((side for side, pattern in _OF_FUNDS.items() if re.search(pattern, plain_words(label))), "")
 
 
-def initials(words: Iterable[str]) -> dict[str, str]:
-    """The meanings of a column of letters such as A and V, for acquisto and vendita. Alone, an A could be anything."""
+def initials(words: Iterable[str], header: str = "") -> dict[str, str]:
+    """The meanings of a column of letters such as A and V, for acquisto and vendita. A lone A needs such a header."""
     letters = {word.casefold() for word in words} - {"-"}
-    pairs = (pair for pair in _PAIRS if letters == set(pair) or letters == {pair[0]} <= {"k", "bid"})
+    alone = {"k", "bid", "a"} if column_name(header) in ("segno", "sens", "av") else {"k", "bid"}
+    pairs = (pair for pair in _PAIRS if letters == set(pair) or letters == {pair[0]} <= alone)
     return next(({pair[0]: "buy", pair[1]: "sell"} for pair in pairs), {})
 
 

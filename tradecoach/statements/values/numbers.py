@@ -13,7 +13,7 @@ LARGEST = Decimal("1e15")
 _FINEST = -24  # decimal places
 _REMEMBERED = 100_000
 
-_BLANKS = frozenset({"", "-", "--", "---", "n/a", "–", "—"})
+_BLANKS = frozenset({"", "-", "--", "---", "n/a", "na", "–", "—"})
 _DECORATION = re.compile(
     r"(?:US|CA|AU|C|A)?\$|[€£¥₹@\s'’]|^(?:USD[TC]|[A-Z]{3})(?=[\s\d+-])|(?<=[\s\d])[A-Z]{3,5}(?=\)?$)"
     r"|^Rs\.?|(?<=\s)(?:shares?|units?|Stk\.?|Stück|kr\.?|zł|Kč)$"

@@ -1,0 +1,114 @@
+"""Tables of funds, banks and brokers abroad: what could be misread, and what a refusal names."""
+
+from datetime import date
+from decimal import Decimal
+
+import pytest
+
+from tests.support.tables import asked, infer
+from tradecoach.ledger.instruments import Asset
+from tradecoach.statements import Question, StatementError, read
+
+HEADER = "Date,Symbol,Side,Qty,Price"
+
+
+def test_units_that_are_cut_short_hide_no_fee():
+    [fill] = infer(f"{HEADER},Amount\n2024-03-15,ACMEX,Buy,2.666,150.00,400.00").fills
+    assert (fill.cost, round(fill.value, 2)) == (0, 400)
+
+
+def test_a_cost_of_na_is_none():
+    assert infer(f"{HEADER},Commission,Fees\n2024-03-15,ACM,Buy,10,50,2,NA").fills[0].cost == 2
+
+
+@pytest.mark.parametrize(("price", "is_said"), [("50", True), ("£50", False), ("$50", False)])
+def test_a_table_without_a_currency_says_so(price, is_said):
+    notices = infer(f"{HEADER}\n2024-03-15,ACM,Buy,10,{price}").notices
+    assert any("names no currency" in notice for notice in notices) == is_said
+
+
+def test_a_converted_amount_is_not_in_the_currency_of_its_sign():
+    statement = infer("""
+        Date,Symbol,Side,Qty,FX Rate,Currency,Price,Amount
+        2024-03-15,ACM,Buy,10,1.00,USD,$50.00,-$500.00
+        2024-03-18,BRIT,Buy,10,0.80,GBP,£20.00,-£250.00
+    """)
+    assert [(fill.instrument.currency, fill.value) for fill in statement.fills] == [("USD", 500), ("USD", 250)]
+
+
+def test_a_name_with_its_kind_and_expiry_is_that_contract():
+    statement = infer(f"""
+        {HEADER},Amount
+        2024-03-15,FUTSTKACME 28MAR2024,Buy,500,20,10000
+        2024-03-18,OPTIDXWIDE 28MAR2024PE 900.00,Buy,50,3,150
+    """)
+    held = [(fill.instrument.symbol, fill.instrument.asset, fill.value) for fill in statement.fills]
+    assert held == [("/ACMEH24", Asset.FUTURE, 10000), ("WIDE240328P00900000", Asset.OPTION, 150)]
+    with pytest.raises(Question, match="multiplier of ACME"):
+        infer(f"{HEADER}\n2024-03-15,FUTSTKACME 28MAR2024,Buy,500,20")
+
+
+def test_a_fund_with_an_isin_is_no_future():
+    [fill] = infer("Date,Symbol,ISIN,Side,Qty,Value\n2024-03-15,ACMEF0431,INF000A01011,Buy,10,500").fills
+    assert (fill.instrument.asset, fill.price) == (Asset.SHARE, 50)
+
+
+def test_a_fee_in_units_is_a_problem():
+    statement = infer(f"{HEADER}\n2024-03-15,ACM,Buy,10,50\n2024-03-15,ACM,Fee,-0.01,50")
+    assert ["takes units as a fee" in problem.message for problem in statement.problems] == [True]
+
+
+@pytest.mark.parametrize("word", ["Lagerstellenwechsel", "Withhold-to-cover"])
+def test_units_that_are_moved_get_a_notice(word):
+    statement = infer(f"{HEADER}\n2024-03-15,ACM,Buy,10,50\n2024-03-18,ACM,{word},10,50")
+    assert (len(statement.fills), any("without a trade" in notice for notice in statement.notices)) == (1, True)
+
+
+@pytest.mark.parametrize(("header", "word"), [("Segno", "A"), ("Type", "Investment in fund"), ("Tipo", "Suscripción")])
+def test_words_for_a_purchase(header, word):
+    assert infer(f"Date,Symbol,{header},Qty,Price,Amount\n2024-03-15,ACM,{word},10,50,500").fills[0].side == 1
+
+
+def test_a_row_that_comes_again_with_its_id_counts_once():
+    part, other = "7,2024-03-15,ACM,Buy,10,50", "8,2024-03-18,ACM,Buy,5,51"
+    statement = infer("\n".join([f"ID,{HEADER}", part, part, other, part]))
+    assert (len(statement.fills), [problem.line for problem in statement.problems]) == (3, [5])
+
+
+def test_a_glossary_is_no_problem_but_half_a_trade_is():
+    statement = infer(f"{HEADER}\n2024-03-15,ACM,Buy,10,50\nACM,Buy\nGLOSSARY,\nUnits,How many you own.\n")
+    assert [problem.line for problem in statement.problems] == [3]
+
+
+def test_a_header_over_two_columns_does_not_shift_the_others():
+    heads = "".join(f"<th>{name}</th>" for name in ("Symbol", "Side", "Qty", "Price"))
+    cells = "".join(f"<td>{cell}</td>" for cell in ("2024-03-15", "2024-03-18", "ACM", "Buy", "10", "50.5"))
+    page = f'<html><table><tr><th colspan="2">Dates</th>{heads}</tr><tr>{cells}</tr></table></html>'
+    [fill] = read(page.encode()).fills
+    assert (fill.day, fill.quantity, fill.price) == (date(2024, 3, 15), 10, Decimal("50.5"))
+
+
+def test_the_order_of_day_and_month_does_not_depend_on_today():
+    with pytest.raises(Question, match="day first or month first"):
+        infer(f"{HEADER}\n01/12/{date.today().year},ACM,Buy,10,50")
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        ("Symbol,Current Price,Trade Date,Purchase Price,Quantity\nACM,60,2024-03-15,50,10", "holdings"),
+        ("Date,Symbol,Buy Qty,Buy Value,Sell Qty,Sell Value\n2024-03-15,ACM,10,500,4,240", "add up purchases"),
+        ("Symbol,Quantity,Date,Total Cost,Date,Proceeds\nACM,10,2024-03-15,500,2024-03-25,600", "closed lots"),
+        (
+            f"{HEADER},Order ID,Status\n2024-03-15,ACM,Buy,10,50,7,Active\n2024-03-15,ACM,Buy,10,50,7,Inactive",
+            "each change to an order",
+        ),
+    ],
+)
+def test_a_table_that_lists_no_fills_says_what_it_lists(table, cause):
+    assert cause in str(asked(table))
+
+
+def test_an_empty_column_of_dates_is_named():
+    with pytest.raises(StatementError, match="no dates under “Date”"):
+        infer(f"{HEADER}\n,ACM,Buy,10,50")
