@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from tradecoach.ledger.activity import OPEN, Activity
+from tradecoach.ledger.activity import CLOSE, OPEN, SELL, Activity
 from tradecoach.ledger.instruments import Asset
 from tradecoach.ledger.money import CENT, ONE, ZERO, plain
 
@@ -194,6 +194,9 @@ def claim_closes(fills: Sequence[tuple[Activity, Decimal]], header: str, collect
     """Each is a fill and the P&L that its row states. Where an opening row states its own cost, all count theirs."""
     own_cost = any(fill.cost and stated == -fill.cost for fill, stated in fills)
     is_net = "net" in header.lower() and not own_cost
-    for fill, stated in fills:
-        if result := stated + (fill.cost if own_cost else 0):
-            collector.statement.claims.realized.append(Realized(fill.line, result, [fill], is_net))
+    closes = {fill: result for fill, stated in fills if (result := stated + (fill.cost if own_cost else 0))}
+    covers_no_short = all(fill.side == SELL for fill in closes)
+    for fill, result in closes.items():
+        collector.statement.claims.realized.append(Realized(fill.line, result, [fill], is_net))
+        if covers_no_short and fill.instrument.asset is Asset.SHARE:  # so they were held, perhaps before the file
+            fill.effect = fill.effect or CLOSE
