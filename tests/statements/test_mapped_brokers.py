@@ -220,7 +220,6 @@ def dated(days, header="Date,Symbol,Side,Qty,Price", symbol="ACM"):
     [
         (dated("03/04/2024", "Period,01/04/2024 to 18/04/2024\nDate,Symbol,Side,Qty,Price"), "04-03", "above"),
         (dated("03/04/2024", "Date,Symbol,Side,Quantité,Cours"), "04-03", "language"),
-        (dated("03/04/2024", "Date,Symbol,Side,Qty,Price (£)"), "04-03", "currency"),
         (dated("04/02/2024 04/05/2024 04/08/2024"), "04-02", "weekend"),
         (dated("01/08/2024 02/05/2024 03/04/2024 04/03/2024 04/09/2024 05/01/2024", symbol="BTC"), "01-08", "in order"),
     ],
@@ -231,7 +230,15 @@ def test_other_signs_show_the_order_of_day_and_month(table, first, reason):
     assert any(notice.startswith("Dates were read") and reason in notice for notice in statement.notices)
 
 
-@pytest.mark.parametrize("table", [dated("04/05/2024"), dated("04/02/2024 04/05/2024 04/08/2024", symbol="BTC")])
-def test_one_weekend_or_a_coin_leaves_the_order_open(table):
+@pytest.mark.parametrize(
+    "table",
+    [
+        dated("04/05/2024"),
+        dated("04/02/2024 04/05/2024 04/08/2024", symbol="BTC"),
+        dated("03/04/2024", "Date,Symbol,Side,Qty,Price (£)"),
+        dated("04/02/2024 04/05/2024 04/08/2024", "Date,Symbol,Side,Quantité,Cours"),
+    ],
+)
+def test_one_weekend_a_coin_a_currency_or_signs_that_disagree_leave_the_order_open(table):
     with pytest.raises(Question, match="day first or month first"):
         infer(table)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from ..values.pair_names import coin_pair
-from . import cells, coins, headers
+from . import coins, headers
 from .guess import Guess
 
 _FIELDS = ("currency", "amount_currency", "fee_currency")
@@ -42,14 +42,6 @@ def find(guess: Guess, costs: Collection[int]) -> None:
         if len({tuple(sample.cells(at)) for at in general}) > 1 and not guess.named("currency"):
             guess.unsure.append("currency")
     guess.take("currency", guess.named("currency", lambda at: at in general or at not in found) or general)
-
-
-def named_in(guess: Guess) -> str:
-    """The one currency that the sample's trades show, if there is just one."""
-    sample, columns = guess.sample, guess.columns
-    named = {cell.upper() for field in _FIELDS if field in columns for cell in sample.cells(columns[field])}
-    named = named or cells.currencies_named(sample.sheet, columns, "")
-    return named.pop() if len(named) == 1 else ""
 
 
 def _names_what_is_traded(guess: Guess, at: int) -> bool:

@@ -6,13 +6,12 @@ from datetime import date
 
 from ..values.date_order import NUMERIC, full_year
 from ..values.pair_names import coin_pair
-from . import coins, currencies, headers
+from . import coins, headers
 from .guess import Guess
 
 _ORDERS = {"dmy": "day", "mdy": "month"}
 _SETTLES_WITHIN = 7  # days
 _MANY_DAYS = 5
-_DAY_FIRST_CURRENCIES = ("GBP", "EUR", "CHF", "INR", "AUD", "NZD")
 
 _Days = Mapping[str, list[date]]  # of the trades, under each order
 _Signs = Iterator[tuple[str, list[str]]]  # each a reason, and the orders that it allows
@@ -55,8 +54,6 @@ def _orders_of(cell: str) -> list[str]:
 def _sure_signs(guess: Guess, days: _Days, titles: str) -> _Signs:
     for found in re.finditer(rf"(?<![\d/.-]){NUMERIC}", titles):
         yield "as they are above the table", _orders_of(found[0])
-    if any(map(headers.is_day_first, guess.names)):
-        yield "as is usual in the language of the headers", ["dmy"]
     for other in guess.free(lambda at: headers.is_settlement(guess.names[at])):
         yield "so that trades settle within days", [order for order in _ORDERS if _settles(guess, other, order)]
 
@@ -69,7 +66,9 @@ def _settles(guess: Guess, other: int, order: str) -> bool:
 
 
 def _likely_signs(guess: Guess, days: _Days) -> _Signs:
-    """One date at a weekend, or a few rows in order, could be chance."""
+    """One date at a weekend, or a few rows in order, could be chance. A spreadsheet can rewrite any dates."""
+    if any(map(headers.is_day_first, guess.names)):
+        yield "as is usual in the language of the headers", ["dmy"]
     if len(set(days["dmy"])) >= _MANY_DAYS:
         in_order = [order for order, read in days.items() if sorted(read) in (read, read[::-1])]
         yield "which puts the rows in order", in_order
@@ -79,8 +78,6 @@ def _likely_signs(guess: Guess, days: _Days) -> _Signs:
     weekends = {order: len({day for day in read if day.weekday() > 4}) for order, read in days.items()}
     if max(weekends.values()) > 1:
         yield "so that no trade is at a weekend", [order for order in _ORDERS if not weekends[order]]
-    if weekends["dmy"] <= weekends["mdy"] and currencies.named_in(guess) in _DAY_FIRST_CURRENCIES:
-        yield "as is usual with the table's currency", ["dmy"]
 
 
 def order_shown(cell: str, day: date) -> str:
