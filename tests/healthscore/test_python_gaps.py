@@ -19,3 +19,11 @@ def test_a_fill_or_a_position_that_cannot_be_followed_is_listed_as_not_judged(co
     result = report(START + code)
     assert result.verified
     assert [item.lines for item in result.not_judged if item.message.startswith(start)] == [[line]]
+
+
+@pytest.mark.parametrize(
+    ("lines", "is_charged"), [('print(f"high {top},\n low {bottom}")', True), ('print(f"high {top +\n 1}")', False)]
+)
+def test_an_f_string_may_break_its_line_only_inside_a_field(lines, is_charged):
+    result = report(f"{START}{lines}\ndf['signal'] = df['close'] > 9\n")
+    assert any(finding.rule == "syntax-error" for finding in result.findings) == is_charged

@@ -18,6 +18,8 @@ _MAGIC = re.compile(
 )
 _NEWER = re.compile(r"^\s*(?:type \w+|(?:async )?(?:def|class) \w+\[|except\*? [\w.]+,)")
 _TEMPLATE = re.compile(r"""\b(?:[rR]?[fFtT]|[fF][rR])(["'])""")
+_FIELD = re.compile(r"\{[^{}]*\}")
+_OPEN_TEMPLATE = re.compile(r"""^[^"'{]*\b[fF](["'])(?:(?!\1)[^{\\])*$""")
 _OLD_PRINT = re.compile(r"((?:^|:)[ \t]*)print (?= *[\w'\"\[-])", re.MULTILINE)
 _OLD_EXCEPT = re.compile(r"^([ \t]*except [\w.]+), *[a-z]+ *:", re.MULTILINE)
 _MAX_TEMPLATES = 30
@@ -71,6 +73,8 @@ def _may_be_newer(error: SyntaxError, lines: list[str]) -> bool:
     if error.msg.startswith("unterminated") and not any(map(_is_code, lines[number:])):
         return False
     line = lines[number - 1][:500]
+    if error.msg.startswith("unterminated") and _OPEN_TEMPLATE.search(_FIELD.sub("", lines[number - 1][:2000])):
+        return False  # Python 3.12 lets an f-string break its line only inside a field
     return bool(
         _NEWER.search(line) or "f-string" in error.msg or (_TEMPLATE.search(line) and "indent" not in error.msg)
     )

@@ -114,7 +114,7 @@ class Bars(Frames):
         back = 0.0
         for _ in range(12):
             if read.kind == "index" or (read.text == "get" and read.receiver and len(read.kids) > 1):
-                position = read.kids[1]
+                position = self._day_looked_up(read.kids[1])
                 if (loop := self._loop_behind(position)) is not None:
                     row = self.row_of(read)
                     if row is None and position.text == "+" and self.is_item(position.kids[0]):
@@ -140,6 +140,13 @@ class Bars(Frames):
             else:
                 break
         return None
+
+    def _day_looked_up(self, position: Node) -> Node:
+        """`day` for `index.get_loc(day)`, and for a mask whose last row is that day's, as in `frame.index <= day`."""
+        found = self.resolve(position) if position.kind == "name" else position
+        is_a_mask = found.kind == "op" and found.text == "<=" and self.is_calendar(found.kids[0])
+        is_a_lookup = is_a_mask or found.text == "get_loc"
+        return found.kids[1] if is_a_lookup and len(found.kids) == 2 and self.is_item(found.kids[1]) else position
 
     def is_item(self, name: Node) -> bool:
         """Whether a name is the variable of a `for` loop over anything but symbols."""
@@ -171,6 +178,10 @@ class Bars(Frames):
         found = self.definitions(node)
         if len(found) == 1 and (parts := self._unpacked(found[0], node)) != [found[0]]:
             return parts[0] if len(parts) == 1 else None
+        if function := self.callee.get(node):  # a helper that gives None where there is no price
+            given = [value for step in self.returns.get(function, ()) for value in step.kids]
+            given = [value for value in given if value.text not in ("None", "nan") and value.value != 0]
+            return given[0] if len(given) == 1 else None
         return self.one_step_behind(node)
 
     def field_of(self, read: Node) -> str | None:

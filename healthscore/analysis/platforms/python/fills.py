@@ -3,24 +3,28 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from ...flow.program import Distance, Lags, words
+from ...flow.variables import Key
 from ...tree import COMPARISONS, Node
 from .bars import Bar
 from .returns import Returns
 
 MONEY = re.compile(
-    r"\b(?:cash|capital|balance|money|funds?|budget|usdt?|amount|shares|units|qty|quantity|coins|lots|size|cost)\b"
+    r"\b(?:cash|capital|balance|money|funds?|budget|investment|usdt?|amount|shares|units|qty|quantity|coins|lots|size|cost)\b"
 )
 ENTRY = re.compile(r"(?:entry|buy) (?:price|px)$|^entry$")
-_ACCOUNT = re.compile(r"^(?:equity|portfolio|wallet|profit|pnl)$")
+_ACCOUNT = re.compile(r"^(?:equity|portfolio|wallet|total|(?:total |net )?(?:profit|pnl))$")
 _EXIT = re.compile(r"\b(?:exit|sell|sold|cover|sp)")
 _LEVEL = re.compile(
     r"stop|\b[st][lp]\b|target|level|limit|trigger|trail|peak|trough|best|high|low|max|min|prev|ref|signal|setup"
 )
 _RECORDS = re.compile(r"\b(?:trades(?: df)?|trade log|orders|fills|levels)$")
+_AN_OPEN_TRADE = re.compile(r"^(?:(?:open|active|current|long|short) (?:trade|position)s?|positions?|buys|entries)$")
+_SIMULATED = re.compile(r"portfolio|account|backtest|wallet")
+_GAIN = re.compile(r"profit|pnl|\bp ?l\b|\btrades?\b|equity|wallet|earn")
 _MAX_FILLS = 100  # which keeps the work linear
 _RECORDS_AN_EXIT = re.compile("exit|pnl|profit|return")
 
@@ -50,7 +54,24 @@ class Fills(Returns):
         for node in self.nodes["assign"] + self.nodes["keyword"] if self.framework == "pandas" else ():
             if len(found) < _MAX_FILLS and node.text != "each" and self.loops_through_callers(node) and self.live(node):
                 found += self._in_a_record(node) if node.kind == "keyword" else [*self._noted(node), *self._paid(node)]
+        if self.framework == "pandas":
+            found += islice(chain(self._held_for_some_bars(), self._handed_to_an_account()), _MAX_FILLS)
         return found
+
+    def _held_for_some_bars(self) -> Iterator[Fill]:
+        """The earlier price in `profit += close[i + 5] - close[i]`, where a branch holds a trade for several bars."""
+        for profit in self._gains:
+            later, earlier = (self._fill(profit, side, opens=True) for side in profit.kids[:2])
+            if later and earlier and later.bar.loop is earlier.bar.loop and later.bar.row > 1 and earlier.bar.row == 0:
+                yield earlier
+
+    def _handed_to_an_account(self) -> Iterator[Fill]:
+        """The price in `portfolio.buy(symbol, size, close)`, where another file defines the portfolio."""
+        for call in self.calls("buy", "open_position", "open_long", "enter_long"):
+            is_simulated = _SIMULATED.search(words(call.path)) and not re.search("(?i)limit|stop", repr(call.kids[1:]))
+            if is_simulated and call not in self.callee and any(self.loops(call)) and self.live(call):
+                given = [*call.positional, call.argument(None, "price")]
+                yield from (fill for price in given if price and (fill := self._fill(call, price, opens=True)))
 
     @cached_property
     def trade_conditions(self) -> list[Node]:
@@ -81,7 +102,7 @@ class Fills(Returns):
             return
         fill = self._fill(field, field.kids[0], opens=True)
         is_an_exit = any(_RECORDS_AN_EXIT.search(words(other.text)) for other in record.kids)  # it repeats the entry
-        if fill and not is_an_exit and (is_named or self._leaves_flat(field, fill.bar.loop)):
+        if fill and not is_an_exit and (is_named or self._opens_a_trade(field, fill.bar.loop)):
             yield fill
 
     def _noted(self, node: Node) -> Iterator[Fill]:
@@ -92,18 +113,64 @@ class Fills(Returns):
             return
         if value.kind == "list" and says_buy(value):  # trades.append((day, "buy", close))
             fills = (self._fill(node, item, opens=True) for item in value.kids)
-            yield from (fill for fill in fills if fill and self._leaves_flat(node, fill.bar.loop))
+            yield from (fill for fill in fills if fill and self._opens_a_trade(node, fill.bar.loop))
+        elif _AN_OPEN_TRADE.search(name) and (value.kind == "list" or value.text in ("Position", "Trade")):
+            yield from (fill for item in value.kids if (fill := self._fill(node, item, opens=True)))
         elif (fill := self._fill(node, value, opens=True)) is None:
             return
         elif node not in self.in_profits:
             if is_named and node.text == "=" and not self._serves_a_signal(node):
                 yield fill
-        elif is_named:
+        elif is_named or (not _EXIT.search(name) and self._is_a_cost_basis(node, fill.bar.loop)):
             yield fill
         elif _EXIT.search(name):
             yield fill._replace(opens=False)
         elif "buy" in name or self._flag_set_with(node, fill.bar.loop):
             yield fill._replace(opens="buy" in name or self._leaves_flat(node, fill.bar.loop))
+
+    def _is_a_cost_basis(self, note: Node, loop: Node) -> bool:
+        """Whether a branch keeps a price for later bars, where another branch takes a gain from it."""
+        return note.guard.kind == "guard" and any(
+            self.is_state(use, loop) or self._is_of_an_earlier_round(note, use)
+            for use in self._in_gains.get(self.key(note.kids[0]), ())[:24]
+            if note in self.definitions(use) and not note.parent.holds(use)
+        )
+
+    @cached_property
+    def _in_gains(self) -> dict[Key | None, list[Node]]:
+        """The variables and lists that give one side of a gain."""
+        found: dict[Key | None, list[Node]] = {}
+        for side in (side for profit in self._gains for side in profit.kids[:2]):
+            source = self.resolve(side)
+            held = source.receiver if source.text in ("pop", "popleft") and source.receiver else side
+            found.setdefault(self.key(held), []).append(held)
+        return found
+
+    @cached_property
+    def _gains(self) -> list[Node]:
+        """The profits that a branch books under the name of a gain or of money."""
+        found = []
+        for profit in self.profits:
+            statement = next((outer for outer in profit.ancestors() if outer.kind in ("assign", "keyword")), None)
+            if statement and profit.guard.kind == "guard" and self.live(profit):
+                name = words(self.name_of(statement.kids[0]) if statement.kind == "assign" else statement.text)
+                found += [profit] if _GAIN.search(name) or MONEY.search(name) else []
+        return found
+
+    def _opens_a_trade(self, record: Node, loop: Node) -> bool:
+        """Whether a record of a purchase changes the position, or joins a list of trades."""
+        statement = next((outer for outer in (record, *record.ancestors()) if outer.kind == "assign"), None)
+        if self._leaves_flat(record, loop):
+            return True
+        if statement is None or statement.text != "append" or statement in self._near_a_profit:
+            return False
+        return says_buy(statement.kids[1]) and "trade" in words(self.name_of(statement.kids[0]))
+
+    @cached_property
+    def _near_a_profit(self) -> set[Node]:
+        """The statements of the branches that take a profit, and so end a trade."""
+        branches = {next(outer for outer in profit.ancestors() if outer.kind == "block") for profit in self.profits}
+        return {statement for branch in branches for statement in branch.kids}
 
     def _leaves_flat(self, node: Node, loop: Node) -> bool:
         flag = self._flag_set_with(node, loop)
@@ -119,7 +186,8 @@ class Fills(Returns):
         if node.kind != "assign" or node.text not in ("=", "+=", "-=", "append"):
             return
         value, name = self.resolve(node.kids[1]), words(self.name_of(node.kids[0]))
-        is_spent = node.text == "-=" or (value.text == "-" and self.key(value.kids[0]) == self.key(node.kids[0]))
+        is_less = value.text == "-" and self.key(value.kids[0]) == self.key(node.kids[0])
+        is_spent = node.text == "-=" or is_less
         yield from (fill for leg in self.legs_paid(node)[:1] if (fill := self._fill(node, leg, opens=True)))
         is_money = MONEY.search(name) or (is_spent and _ACCOUNT.search(name))
         if is_spent and is_money:  # one unit
@@ -138,7 +206,8 @@ class Fills(Returns):
                     is_trade = self._is_money(amounts[0]) and not is_return and node not in self._only_tested
                     is_trade &= is_spendable or self._is_carried(node, fill.bar.loop)
                 else:
-                    is_trade = bool(is_money) and self._is_carried(node, fill.bar.loop)
+                    is_kept_up = is_less and self.own_lag(value.kids[0]) == 1
+                    is_trade = bool(is_money) and (is_kept_up or self._is_carried(node, fill.bar.loop))
                 if is_trade or (self._moves_state(node, amounts, fill.bar.loop)):
                     yield fill
 

@@ -1,9 +1,10 @@
 """Which bar's close a loop's condition, or a selection of rows, needs."""
 
 import re
+from collections.abc import Iterator
 from itertools import islice
 
-from ...flow.program import NEVER, words
+from ...flow.program import NEVER, Lags, words
 from ...tree import Node
 from .fills import MONEY
 from .signals import Python
@@ -92,12 +93,45 @@ class Needs:
         for test in (part for whole in tests for part in self._alternatives(whole)):
             reached = python.reach([test], stop=lambda node: self._ends_the_search(node, loop))
             if not any(node.kind in ("name", "member") and MONEY.search(words(node.text)) for node in reached):
+                ages += [reached[step] + age for step, age in self._brought_up_to_date(reached, loop)]
                 reads = [node for node in reached if self._is_a_read(node, loop)]
                 known = [node for node in reads if python.closing(node) >= min(python.own_lag(node), 0)]
                 ages += [reached[node] + python.closing(node) for node in known]
         return -min(ages)
 
+    def _brought_up_to_date(self, reached: Lags, loop: Node) -> Iterator[tuple[Node, float]]:
+        """Each model and list that this round has already given a close, and how many bars old that close is."""
+        python = self.python
+        for use in (node for node in reached if node.kind == "name" or node.text.startswith("predict")):
+            fits = [
+                fit for fit in python.calls("fit")[:24] if use.receiver and fit.receiver
+                and python.key(fit.receiver) == python.key(use.receiver) is not None
+            ]  # fmt: skip
+            added = (
+                [step for step in python.definitions(use) if step.text == "append"] if self._is_read_whole(use) else []
+            )
+            for step in fits + added:
+                if loop.holds(step) and step.end < use.order and step.guard in self._guards_of(use):
+                    given = python.reach(step.kids[1:], stop=lambda node: self._ends_the_search(node, loop))
+                    reads = [node for node in given if self._is_a_read(node, loop) and python.closing(node) >= 0]
+                    yield from ((use, given[read] + python.closing(read)) for read in reads)
+
+    def _is_read_whole(self, items: Node) -> bool:
+        """Whether a list's last item is among those read. Other indexes that are constant carry their own lag."""
+        outer = items.parent
+        if items.kind != "name" or outer.kind != "index":
+            return items.kind == "name" and outer.kind == "call" and outer.text in ("mean", "sum", "max", "min")
+        position = outer.kids[1]
+        return self.python.number(position) == -1 or (position.kind == "slice" and position.kids[1].kind == "other")
+
+    def _guards_of(self, node: Node) -> Iterator[Node]:
+        yield (guard := node.guard)
+        while guard.kind == "guard":
+            yield (guard := guard.guard)
+
     def _alternatives(self, test: Node) -> list[Node]:
+        if test in self.python.callee and (returned := self.python.one_step_behind(test)) and returned.text == "and":
+            return [kid for kid in returned.kids if not self._is_sanity(kid)]
         if test.kind == "op" and test.text in ("and", "or"):
             return [part for kid in test.kids for part in self._alternatives(kid) if not self._is_sanity(part)]
         return [test]
@@ -121,7 +155,14 @@ class Needs:
         python = self.python
         is_outside = node.kind == "assign" and not python.runs_in(loop, node)
         is_carried = python.is_state(node, loop) and not self._is_a_running_average(node, loop)
-        return is_outside or self._is_a_read(node, loop) or is_carried
+        return is_outside or self._is_a_read(node, loop) or (is_carried and not self._is_a_streak(node, loop))
+
+    def _is_a_streak(self, node: Node, loop: Node) -> bool:
+        """Whether one `if` has just raised a count or reset it, so that the count tells how this bar closed."""
+        steps = [step for step in self.python.definitions(node) if loop.holds(step)]
+        branches = {step.parent.parent for step in steps}
+        is_counted = {step.text for step in steps} == {"=", "+="} and all(step.end < node.order for step in steps)
+        return is_counted and len(branches) == 1 and branches.pop().kind == "if"
 
     def _is_a_running_average(self, node: Node, loop: Node) -> bool:
         """Whether the loop has brought a carried figure up to this bar, as `ema += (close - ema) * k` does."""

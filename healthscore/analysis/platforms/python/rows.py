@@ -1,6 +1,7 @@
 """Loops over bars: which row an index points at, relative to the loop's own."""
 
 import re
+from collections import Counter
 from functools import cached_property
 
 from ...flow.constants import Linear
@@ -28,7 +29,8 @@ class Rows(Columns):
             first, end = (self._from_the_counter(bound) for bound in position.kids[:2])
             if first is not None and first >= 0 and position.kids[1].kind == "other" and self._fills_its_own_row(node):
                 return SOME_ROWS if node.parent.text in ("max", "min", "mean", "idxmax", "idxmin") else None
-            if end is None or (first == 0 and not self._fills_its_own_row(node)):
+            is_sliding = first == 0 and self._row_in_the_window(position.kids[1]) is None
+            if end is None or (is_sliding and not self._fills_its_own_row(node)):
                 return None
             return end - (node.kids[0].text != "loc")
         label = self.resolve(position) if position.kind == "name" else position
@@ -51,7 +53,36 @@ class Rows(Columns):
         if position.kind in ("name", "call") and (bounded := self.resolve(position)).text in ("min", "max"):
             rows = [self._offset(self.linear(kid), position) for kid in bounded.kids[1:3]]  # min(i + n, len(frame))
             return next((row for row in rows if row is not None), None) if rows.count(None) == 1 else None
-        return self._offset(self.linear(position), position) if position.kind in ("name", "op") else None
+        if position.kind not in ("name", "op"):
+            return None
+        row = self._offset(self.linear(position), position)
+        return self._row_in_the_window(position) if row is None else row
+
+    def _row_in_the_window(self, position: Node) -> float | None:
+        """Where the counter starts a window, as in `close[i : i + n]`, the loop's bar is the last read at `i + n`."""
+        index = self.linear(position) if position.kind in ("name", "op") else None
+        if index is None or list(index.terms.values()) != [1, 1] or (loop := next(self.loops(position), None)) is None:
+            return None
+        last = self._window_ends.get((loop, frozenset(index.terms)))
+        return None if last is None else index.offset - last
+
+    @cached_property
+    def _window_ends(self) -> dict[tuple[Node, frozenset[Key]], float]:
+        """For each loop that reads no row at its bare counter, the last offset from `i + n` at which it reads one."""
+        found: dict[tuple[Node, frozenset[Key]], float] = {}
+        at_the_counter = set()
+        for node in self.nodes["index"]:
+            loop = next(self.loops(node), None)
+            index = self.linear(node.kids[1]) if loop and node.kids[1].kind in ("name", "op") else None
+            if loop is None or index is None or sum(key in self.counters for key in index.terms) != 1:
+                continue
+            if len(index.terms) == 1:
+                at_the_counter.add(loop)
+            else:
+                key = (loop, frozenset(index.terms))
+                found[key] = max(index.offset, found.get(key, index.offset))
+        lengths = Counter(loop for loop, _ in found)
+        return {key: last for key, last in found.items() if key[0] not in at_the_counter and lengths[key[0]] == 1}
 
     def _offset(self, index: Linear | None, use: Node) -> float | None:
         if index is None or not any(key in self.counters for key in index.terms):

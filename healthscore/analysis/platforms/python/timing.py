@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from ...flow.program import NEVER, words
 from ...tree import Node
+from .bars import COSTS
 from .fills import ENTRY, Fill
 from .needs import Needs
 from .returns import POSITION
@@ -63,9 +64,9 @@ class Timing(Needs):
         python = self.python
         entries = [fill for fill in python.fills if fill.opens]
         waiting = {fill.bar.loop for fill in entries if fill.field == "open" or fill.bar.row > 0}
-        waiting |= {
-            loop for order in python.orders if order.text != "close" for loop in python.loops_through_callers(order)
-        }
+        sent = [order for order in python.orders if order.text != "close"]
+        priced = {fill.bar.loop for fill in entries if fill.statement.kind == "call"}
+        waiting |= {loop for order in sent for loop in python.loops_through_callers(order)} - priced
         for fill in entries:
             if fill.field == "close" and fill.bar.loop not in waiting:
                 # A test that failed counts where it skips the bar with `continue`.
@@ -84,7 +85,10 @@ class Timing(Needs):
             [fill.statement.kids[1]], stop=lambda node: node.kind == "guard" or self._ends_the_search(node, loop)
         )
         reads = [node for node, lag in reached.items() if lag == 0 and node.kids and self._is_a_read(node, loop)]
-        return [read for read in reads if python.is_named(read, POSITION)]
+        choices = [node for node, lag in reached.items() if lag == 0 and node.kind == "choice" and loop.holds(node)]
+        all_or_nothing = [choice.kids[0] for choice in choices if python.number(choice.kids[2]) == 0]
+        tests = [test for test in all_or_nothing if not self._is_sanity(test)]
+        return tests + [read for read in reads if python.is_named(read, POSITION)]
 
     def _last_row_shown(self, tests: list[Node], fill: Fill) -> float:
         """The last row of the history that a strategy from elsewhere is shown, as in `decide(frame.iloc[: i + 1])`."""
@@ -95,10 +99,16 @@ class Timing(Needs):
         for given in (given for call in calls if _DECIDES.search(call.path.lower()) for given in call.positional):
             history = python.resolve(given)
             history = (history.receiver or history) if history.text == "copy" else history
-            if given.parent not in python.callee and history.kind == "index" and history.kids[1].kind == "slice":
+            is_a_window = history.kind == "index" and history.kids[1].kind == "slice"
+            if given.parent not in python.callee and (is_a_window or self._is_the_fills_row(history, fill)):
                 bar = python.bar_of(history)
                 rows += [bar.row] if bar and bar.loop is loop else []
         return max(rows)
+
+    def _is_the_fills_row(self, row: Node, fill: Fill) -> bool:
+        """Matches `row` in `decide(row)`, where the fill is at `row["close"]`."""
+        price = self.python.resolve(fill.price)
+        return price.kind in ("index", "member") and repr(self.python.resolve(price.kids[0])) == repr(row)
 
     def on_an_unknown_signal(self) -> Iterator[Fill]:
         """Entries at a close under a condition that cannot be traced to any price."""
@@ -168,9 +178,35 @@ class Timing(Needs):
             if repr(later.kids[1]) != repr(earlier.kids[1]) and is_a_price and profit not in python.compared:
                 yield profit.kids[1]
 
+    def _paid_on_the_signals_rows(self) -> Iterator[Node]:
+        """Matches `positions.diff() * close`, the cash that each change of position pays at its own row's close."""
+        python = self.python
+        products = [(node, node.kids) for node in python.nodes["op"] if node.text == "*"]
+        products += [
+            (call, [call.receiver, *call.kids[1:2]]) for call in python.calls("mul", "multiply") if call.receiver
+        ]
+        for product, factors in products if python.framework == "pandas" else ():
+            changes = [change for change in map(python.resolve, factors) if change.text == "diff" and change.receiver]
+            is_priced = any(python.field_of(kid) in ("open", "close") for kid in factors)
+            is_cash = {"cumsum", "-"} <= (steps := {outer.text for outer in product.ancestors()}) and "abs" not in steps
+            is_a_cost = any(python.is_named(kid, COSTS) for kid in factors)
+            is_paid = changes and is_priced and is_cash and not is_a_cost and python.live(product)
+            if is_paid and python.is_named(changes[0], POSITION) and self._needs_its_close(changes[0]):
+                yield product
+
+    def _needs_its_close(self, change: Node) -> bool:
+        """A table of positions that starts empty is judged by the columns that are written to it."""
+        python, table = self.python, change.kids[0].kids[0]
+        if python.closing.found(change) or table.kind != "name" or len(python.definitions(table)) != 1:
+            return python.closing(change) == 0
+        writes = [step for step in python.nodes["assign"] if step.kids[0].kind == "index" and step.end < table.order]
+        columns = [step for step in writes if python.key(step.kids[0].kids[0]) == python.key(table)]
+        return bool(columns) and all(python.closing(step) == 0 for step in columns)
+
     def noted_on_the_signals_rows(self) -> Iterator[Node]:
         """Matches `frame["entry"] = np.where(signal, close, np.nan)`, where a profit is measured from that column."""
         python = self.python
+        yield from self._paid_on_the_signals_rows()
         for node in python.nodes["assign"] if python.framework == "pandas" else ():
             target, value = node.kids
             if not python.column(target) or not ENTRY.search(words(python.name_of(target))) or any(python.loops(node)):
