@@ -258,3 +258,9 @@ def test_a_column_of_coins_may_have_pairs_too_and_a_result_shows_a_fee_in_the_co
 )
 def test_an_amount_that_disagrees_is_named_as_the_cause(header, rows, stated):
     assert f"amounts under “{stated}”" in str(asked(f"Time,{header}\n2024-03-14 10:00,{rows}"))
+
+
+def test_signed_fees_in_the_traded_coin_show_that_a_table_has_only_purchases():
+    table = "Date,Pair,Amount,Price,Fee,Fee Currency\n2024-03-14,ETH/USD,0.5,3000,-0.001,ETH"
+    assert [(fill.side, fill.cost) for fill in infer(table).fills] == [(1, 3)]
+    assert "no side column" in str(asked(table + "\n2024-03-15,ETH/USD,0.5,3100,-3.1,USD"))

@@ -9,7 +9,7 @@ from tradecoach.ledger.money import CENT, ZERO
 from ..files.table import column_name
 from ..model import ColumnMap, quoted
 from ..sheet import Sheet
-from . import coins, costs, headers, sections, swaps
+from . import coins, costs, headers, sections, signs, swaps
 from .guess import OPTION, is_side
 from .inference import Inference
 from .search import Figures
@@ -60,7 +60,7 @@ def fault(sheet: Sheet, mapping: ColumnMap) -> Doubt | None:
             return Doubt(f"its rows have no dates under {quoted(empty[0])}", missing)
         return Doubt(f"no {' or '.join(missing)} column is known", missing)
     signed = any(sheet.negative[columns[field]] for field in ("quantity", "amount") if field in columns)
-    signed |= {"pnl", "exit_price"} <= set(columns)
+    signed |= {"pnl", "exit_price"} <= set(columns) or signs.are_all_bought(sheet, columns)
     if not (
         {"side", "description", "sold", "debit"} & set(columns) or signed or headers.lists_purchases(sheet, mapping)
     ):

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from tradecoach.ledger.cash import CashKind
 
+from ..sheet import Sheet
+from ..values.pair_names import coin_pair
 from . import headers, rows
 from .reading import Reading
 from .sample import Sample
@@ -20,6 +22,7 @@ def settle(
     columns, sheet = reading.mapping["columns"], sample.sheet
     signed = [name for name in ("quantity", "amount") if name in columns and sheet.negative[columns[name]]]
     signed += ["amount"] if "debit" in columns else []
+    signed += ["quantity"] if not signed and are_all_bought(sheet, columns) else []
     if "quantity" in signed and not any(sides):
         sides = [(units > 0) - (units < 0) if units else 0 for units in sample.figures(columns["quantity"])]
     if "quantity" in signed or (signed and not any(sides)):
@@ -35,6 +38,16 @@ def settle(
         costs_show_it = bool(fit and (fit.net or fit.hides_fees))
         reading.is_cash = "debit" in columns or costs_show_it or _income_is_positive(others, sample)
         reading.sign_of_purchase = _sign_of_purchase(fit.amount.figures, sides) if fit else 0
+
+
+def are_all_bought(sheet: Sheet, columns: Mapping[str, int]) -> bool:
+    """For a table that writes minus signs, but none on a quantity. Exchanges take a fee from what was received."""
+    if "side" in columns or not {"symbol", "quantity", "fees", "fee_currency"} <= set(columns):
+        return False
+    pairs = [coin_pair(symbol.upper()) for symbol in sheet.words[columns["symbol"]]]
+    bought = {pair.base for pair in pairs if pair} - {pair.quote for pair in pairs if pair}
+    charged = set(sheet.words[columns["fee_currency"]])
+    return sheet.negative[columns["fees"]] and all(pairs) and bool(charged) and charged <= bought
 
 
 def _income_is_positive(others: Iterable[Mapping[str, str]], sample: Sample) -> bool:
