@@ -110,7 +110,9 @@ def test_a_certain_mistake_is_a_syntax_error(code):
 
 
 @pytest.mark.parametrize("code", CERTAIN, ids=range(len(CERTAIN)))
-@pytest.mark.parametrize("line", ["Now we add the entry (and its stop).", "=== Entry (long) ===", "x § y;", "`level`"])
+@pytest.mark.parametrize(
+    "line", ["Now we add the entry (and its stop).", "=== Entry (long) ===", "x § y;", "`level`", "Don`t edit this."]
+)
 def test_page_text_or_unknown_syntax_within_code_gets_no_score_and_no_charge(code, line):
     lines = code.split("\n")
     middle = next(number for number, text in enumerate(lines) if text.lower().split()[0] in ("if", "def"))

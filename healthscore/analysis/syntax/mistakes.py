@@ -25,9 +25,14 @@ def foreign_character(token: Node) -> str:
 
 
 def lone_backtick(tokens: Sequence[Node]) -> Node | None:
-    """None of the languages has one. Several may be Markdown's marks around the code."""
-    found = [token for token in tokens if token.text == "`"]
-    return found[0] if len(found) == 1 else None
+    """None of the languages has one. Several may be Markdown's marks, and one inside a word is an apostrophe."""
+    places = [n for n, token in enumerate(tokens) if token.text == "`"]
+    if len(places) != 1:
+        return None
+    around = tokens[max(places[0] - 1, 0) : places[0] + 2]
+    is_between_names = len(around) == 3 and around[0].kind == around[2].kind == "name"
+    is_in_a_word = is_between_names and around[2].at - around[0].at == len(around[0].text) + 1
+    return None if is_in_a_word else tokens[places[0]]
 
 
 def lacks_an_operand(before: Node, after: Node) -> bool:
