@@ -95,6 +95,10 @@ def fill_settings(python: Python) -> Iterator[Hit]:
     for call, value, name in switches:
         if value and python.constant(value) in (True, 1) and python.live(call) and not python.ignores_prices:
             yield hit(value, f"{name} {_AT_CLOSE}")
+    if any(call.argument(None, "**") for call in python.calls("BackBroker", "BrokerBack")):  # from the command line
+        for default in (call.argument(None, "default") for call in python.calls("add_argument")):
+            if default and "coc=True" in str(default.value) and not python.ignores_prices:
+                yield hit(default, f"Cheat-on-close {_AT_CLOSE}")
 
 
 @RULE.on(Python, fix="Move the signals one bar on with vbt.fshift(1), and fill at that bar's open.")
@@ -191,7 +195,8 @@ def entries_at_a_passed_price(python: Python) -> Iterator[Hit]:
 
 @RULE.on(Python, fix="Take the prices from the next row's open, as in frame['Open'].shift(-1)[signal].")
 def prices_of_the_signals_rows(python: Python) -> Iterator[Hit]:
-    for node in (*Timing(python).at_chosen_rows(), *Timing(python).noted_on_the_signals_rows()):
+    timing = Timing(python)
+    for node in (*timing.at_chosen_rows(), *timing.noted_on_the_signals_rows(), *timing.paid_on_the_signals_rows()):
         yield hit(node, "These entry prices are taken from the very rows whose close produced the signal.")
 
 

@@ -54,7 +54,7 @@ def over_the_chart(script: ThinkScript) -> Iterator[Hit]:
 
 def _across_columns(python: Python, call: Node) -> bool:
     is_method = python.subject(call) is not call.argument(0)
-    if call.text.startswith("fit_") or call.text in ("cov", "corr"):
+    if call.text.startswith("fit_") or call.text in ("cov", "corr", "agg", "aggregate"):
         return False
     axis = call.argument(
         None if "quantile" in call.text or "percentile" in call.text else 0 if is_method else 1, "axis"
@@ -82,10 +82,20 @@ def _of_the_traded_data(python: Python, figures: list[tuple[Node, Node]]) -> lis
     return [call for call, found in sources.items() if not found or any(source in traded for source in found)]
 
 
+def _statistics(python: Python) -> Iterator[Node]:
+    """A sum counts only for a column of prices, since weights and scores are summed across symbols."""
+    yield from python.calls(*_STATISTICS)
+    for call in python.calls("sum", "agg", "aggregate"):
+        column = python.subject(call)
+        is_a_figure = call.text == "sum" or any(part.value in _STATISTICS for part in call.walk())
+        if column and is_a_figure and python.is_price(column) and column.kind != "name":
+            yield call
+
+
 @RULE.on(Python, fix="Use a rolling or expanding window, which holds only the bars so far.")
 def over_the_column(python: Python) -> Iterator[Hit]:
     found = [
-        call for call in python.calls(*_STATISTICS)
+        call for call in _statistics(python)
         if call in python.decisions and python.is_whole(python.subject(call)) and not _across_columns(python, call)
         and not (call.kids[0].kind == "name" and len(call.kids) > 2) and not python.only_when_live(call)
         and not _may_have_a_window(python, call) and not python.is_a_cross_section

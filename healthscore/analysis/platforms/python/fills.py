@@ -1,20 +1,16 @@
 """Where a hand-written backtest loop books a trade, and at which price."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain, islice
 from typing import NamedTuple
 
-from ...flow.program import Distance, Lags, words
-from ...flow.variables import Key
-from ...tree import COMPARISONS, Node
+from ...flow.program import words
+from ...tree import Node
 from .bars import Bar
-from .returns import Returns
+from .profits import MONEY, Profits
 
-MONEY = re.compile(
-    r"\b(?:cash|capital|balance|money|funds?|budget|investment|usdt?|amount|shares|units|qty|quantity|coins|lots|size|cost)\b"
-)
 ENTRY = re.compile(r"(?:entry|buy) (?:price|px)$|^entry$")
 _ACCOUNT = re.compile(r"^(?:equity|portfolio|wallet|total|(?:total |net )?(?:profit|pnl))$")
 _EXIT = re.compile(r"\b(?:exit|sell|sold|cover|sp)")
@@ -24,7 +20,6 @@ _LEVEL = re.compile(
 _RECORDS = re.compile(r"\b(?:trades(?: df)?|trade log|orders|fills|levels)$")
 _AN_OPEN_TRADE = re.compile(r"^(?:(?:open|active|current|long|short) (?:trade|position)s?|positions?|buys|entries)$")
 _SIMULATED = re.compile(r"portfolio|account|backtest|wallet")
-_GAIN = re.compile(r"profit|pnl|\bp ?l\b|\btrades?\b|equity|wallet|earn")
 _MAX_FILLS = 100  # which keeps the work linear
 _RECORDS_AN_EXIT = re.compile("exit|pnl|profit|return")
 
@@ -47,7 +42,7 @@ def _is_over_records(loop: Node) -> bool:
     return any(_RECORDS.search(words(part.text)) for part in values if part.kind in ("name", "member"))
 
 
-class Fills(Returns):
+class Fills(Profits):
     @cached_property
     def fills(self) -> list[Fill]:
         found: list[Fill] = []
@@ -84,10 +79,6 @@ class Fills(Returns):
                 if is_set or (node.text in ("+=", "-=") and name in ("cash", "money")):
                     found.append(node)
         return [node.guard for node in found]
-
-    def name_of(self, target: Node) -> str:
-        key = next((key for key, _ in self.targets(target)), (None, ""))
-        return key[1].removeprefix("self.")
 
     def _fill(self, statement: Node, price: Node, *, opens: bool) -> Fill | None:
         price = self.without_costs(price)
@@ -136,27 +127,6 @@ class Fills(Returns):
             if note in self.definitions(use) and not note.parent.holds(use)
         )
 
-    @cached_property
-    def _in_gains(self) -> dict[Key | None, list[Node]]:
-        """The variables and lists that give one side of a gain."""
-        found: dict[Key | None, list[Node]] = {}
-        for side in (side for profit in self._gains for side in profit.kids[:2]):
-            source = self.resolve(side)
-            held = source.receiver if source.text in ("pop", "popleft") and source.receiver else side
-            found.setdefault(self.key(held), []).append(held)
-        return found
-
-    @cached_property
-    def _gains(self) -> list[Node]:
-        """The profits that a branch books under the name of a gain or of money."""
-        found = []
-        for profit in self.profits:
-            statement = next((outer for outer in profit.ancestors() if outer.kind in ("assign", "keyword")), None)
-            if statement and profit.guard.kind == "guard" and self.live(profit):
-                name = words(self.name_of(statement.kids[0]) if statement.kind == "assign" else statement.text)
-                found += [profit] if _GAIN.search(name) or MONEY.search(name) else []
-        return found
-
     def _opens_a_trade(self, record: Node, loop: Node) -> bool:
         """Whether a record of a purchase changes the position, or joins a list of trades."""
         statement = next((outer for outer in (record, *record.ancestors()) if outer.kind == "assign"), None)
@@ -165,12 +135,6 @@ class Fills(Returns):
         if statement is None or statement.text != "append" or statement in self._near_a_profit:
             return False
         return says_buy(statement.kids[1]) and "trade" in words(self.name_of(statement.kids[0]))
-
-    @cached_property
-    def _near_a_profit(self) -> set[Node]:
-        """The statements of the branches that take a profit, and so end a trade."""
-        branches = {next(outer for outer in profit.ancestors() if outer.kind == "block") for profit in self.profits}
-        return {statement for branch in branches for statement in branch.kids}
 
     def _leaves_flat(self, node: Node, loop: Node) -> bool:
         flag = self._flag_set_with(node, loop)
@@ -247,40 +211,3 @@ class Fills(Returns):
         return next(
             (changed[key] for flag in flags if (key := self.key(flag)) in changed and self.is_state(flag, loop)), None
         )
-
-    def values_behind(self, roots: Iterable[Node]) -> Lags:
-        """What the roots are computed from, without the conditions on the way."""
-        return self.reach(roots, stop=lambda node: node.kind in ("guard", "function") or node.text in COMPARISONS)
-
-    @cached_property
-    def _tested(self) -> Lags:
-        return self.values_behind(kid for node in self.nodes["op"] if node.text in COMPARISONS for kid in node.kids)
-
-    @cached_property
-    def _booked(self) -> Lags:
-        """What is added up, listed or written to a table."""
-        kept = [node for node in self.nodes["assign"] if node.text not in ("=", "each") or node.kids[0].kind == "index"]
-        fields = [node for node in self.nodes["keyword"] if node.parent.text == "dict"]
-        return self.values_behind(node.kids[-1] for node in kept + fields + self.nodes["return"] if node.kids)
-
-    @cached_property
-    def _only_tested(self) -> set[Node]:
-        return self._tested.keys() - self._booked.keys()
-
-    @cached_property
-    def profits(self) -> list[Node]:
-        """The differences and ratios of two prices that are more than a test, and are not taken on every bar."""
-        priced = Distance(self, self.is_any_price, conditions=False)
-        return [
-            node
-            for node in self.nodes["op"]
-            if node.text in ("-", "/")
-            and len(node.kids) > 1
-            and (node.guard.kind == "guard" or all(loop.parent.kind != "block" for loop in islice(self.loops(node), 1)))
-            and node not in self._only_tested
-            and all(map(priced.found, node.kids[:2]))
-        ]
-
-    @cached_property
-    def in_profits(self) -> Lags:
-        return self.values_behind(self.profits)

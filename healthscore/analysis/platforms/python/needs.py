@@ -6,7 +6,7 @@ from itertools import islice
 
 from ...flow.program import NEVER, Lags, words
 from ...tree import Node
-from .fills import MONEY
+from .profits import MONEY
 from .signals import Python
 
 _KEEPS_ROWS = (

@@ -178,7 +178,7 @@ class Timing(Needs):
             if repr(later.kids[1]) != repr(earlier.kids[1]) and is_a_price and profit not in python.compared:
                 yield profit.kids[1]
 
-    def _paid_on_the_signals_rows(self) -> Iterator[Node]:
+    def paid_on_the_signals_rows(self) -> Iterator[Node]:
         """Matches `positions.diff() * close`, the cash that each change of position pays at its own row's close."""
         python = self.python
         products = [(node, node.kids) for node in python.nodes["op"] if node.text == "*"]
@@ -206,7 +206,6 @@ class Timing(Needs):
     def noted_on_the_signals_rows(self) -> Iterator[Node]:
         """Matches `frame["entry"] = np.where(signal, close, np.nan)`, where a profit is measured from that column."""
         python = self.python
-        yield from self._paid_on_the_signals_rows()
         for node in python.nodes["assign"] if python.framework == "pandas" else ():
             target, value = node.kids
             if not python.column(target) or not ENTRY.search(words(python.name_of(target))) or any(python.loops(node)):
