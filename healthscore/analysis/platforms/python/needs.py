@@ -33,7 +33,8 @@ class Needs:
         if test.kind != "op" or len(test.kids) != 2 or self.python.number(test.kids[1]) != 0:
             return False
         names = (self.python.column(part) or part.text for part in test.kids[0].walk())
-        return bool(self.python.field_of(test.kids[0])) or any(_NEVER_NEGATIVE.search(words(name)) for name in names)
+        is_a_price = self.python.field_of(self.python.without_costs(test.kids[0]))
+        return bool(is_a_price) or any(_NEVER_NEGATIVE.search(words(name)) for name in names)
 
     def _last_close_needed(self, loop: Node, tests: list[Node]) -> float:
         """Its row after the loop's own. A loop over chosen rows, as in `frame[signal].iterrows()`, is a test too."""
