@@ -18,6 +18,7 @@ _TICKER = re.compile(
     r"(?!(?:OPEN|DATE|TIME|YEAR|MONTH|DAY|POS|SIDE|SIG|RET|BUY|SELL|LONG|SHORT)$)\^?[A-Z]{1,5}(?:[-.=]\w+)?"
 )
 _NOT_A_LABEL = re.compile(r"mask|idx|index|filter|rows", re.IGNORECASE)
+_COLUMN_ARGUMENTS = ("price", "prices", "field", "source")
 _MAX_MATCHES = 24
 
 
@@ -103,6 +104,13 @@ class Columns(Writes):
             named = [name for label in labels for name in self._columns_like(label)][:_MAX_MATCHES]
             found += [write for name in named for write in self.reaching((None, f"[{name}]"), read)]
         return found
+
+    def indicator_sources(self, call: Node) -> list[Node]:
+        """The assignments to the columns that an indicator is given by name, as in `ta.RSI(frame, price="hl2")`."""
+        given = call.argument(None, *_COLUMN_ARGUMENTS) if call.kind == "call" else None
+        if given is None or not self.qualified(call).startswith(("talib", "technical")):
+            return []
+        return [write for label in self._texts(given) for write in self.reaching((None, f"[{label}]"), call)]
 
     def joined_part(self, read: Node, label: object) -> Node | None:
         """The series that became a column in `concat([first, second], axis=1)`, by its place or by its own name."""

@@ -19,6 +19,8 @@ class Edges(Series):
         edges = self._plain_edges(node)
         if node.kind in ("index", "member") and (sources := self.computed_sources(node)):
             return [*edges, *((source, self.own_lag(node)) for source in sources)]
+        if sources := self.indicator_sources(node):
+            return [*edges, *((source, 0) for source in sources)]
         return edges
 
     def _plain_edges(self, node: Node) -> Sequence[Edge]:
