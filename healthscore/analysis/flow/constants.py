@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import Any, NamedTuple
 
@@ -192,6 +192,10 @@ class Constants(Variables):
 
     def requirements(self, node: Node, *more: Node) -> list[tuple[Node, bool]]:
         """The tests around a node, and any more, split at `and` and `not`, each with the outcome that it must have."""
+        return self._split_tests(node, more, self.resolve)
+
+    def _split_tests(self, node: Node, more: Sequence[Node], follow: Callable[[Node], Node]) -> list[tuple[Node, bool]]:
+        """`follow` gives the expression that a test stands for."""
         pending, guard, found = [(test, True) for test in more], node.guard, []
         for _ in range(_MAX_STEPS):
             if guard.kind == "guard":
@@ -205,7 +209,7 @@ class Constants(Variables):
             if not pending:
                 break
             test, passed = pending.pop()
-            test = self.resolve(test)
+            test = follow(test)
             if test.kind == "op" and test.text in ("not", "and" if passed else "or"):
                 pending += [(kid, passed != (test.text == "not")) for kid in test.kids]
             else:

@@ -24,6 +24,7 @@ RULE = Rule(
     "acts in the morning on what happened in the afternoon. Live, that number does not exist yet, so the trades that "
     "rested on it cannot be repeated.",
 )
+_BY_POSITION = ("iloc", "iat", "values")
 _CONTAINING_BAR = (
     "This reads the higher-timeframe bar that contains the chart bar. In history that bar is complete, so its final "
     "value shows from its start."
@@ -237,7 +238,7 @@ def last_row(python: Python) -> Iterator[Hit]:
     for node in python.nodes["index"] if python.framework not in EVENT_DRIVEN else ():
         owner = node.kids[0]
         if (
-            owner.text in ("iloc", "iat", "values")
+            owner.text in _BY_POSITION
             and (python.number(node.kids[1]) or 0) < 0
             and owner.kids
             and node in python.compared
@@ -255,6 +256,15 @@ def last_row(python: Python) -> Iterator[Hit]:
                 "In a backtest the frame holds every candle, so this reads the end of the test period and applies "
                 "it to all earlier rows.",
             )
+
+
+@RULE.on(Python, fix="Keep a value for each row in a column, and set the signal on the rows where it passes the test.")
+def last_item(python: Python) -> Iterator[Hit]:
+    for signal in python.outputs if python.framework == "freqtrade" else ():
+        if signal.kind == "assign" and python.live(signal) and not python.only_when_live(signal):
+            for item in python.last_items_tested(signal):
+                if item.kids[0].text not in _BY_POSITION and _is_early(python, item, None):
+                    yield hit(item, "In a backtest this is from the end of the test period, and it decides every row.")
 
 
 @RULE.on(Python, fix="Use rolling(n) in place of tail(n), so that each row has its own window.")

@@ -22,7 +22,6 @@ _OF_THE_CLOSE = re.compile(
     r"(?:rsi|[sew]?ma|macd|bb[a-z]?|stoch[a-z]*|supertrend|cci|roc|aroon|adx|mfi|obv|willr)\b(?!.*(?:prev|lag|shift))"
 )
 _OF_PANDAS_TA = re.compile(r"[A-Z]+(?:_\d+)+")
-_MAX_CONDITIONS = 30
 COSTS = re.compile(r"slip|spread|cost|fee|comm", re.IGNORECASE)
 
 
@@ -87,27 +86,13 @@ class Bars(Frames):
 
     def conditions(self, node: Node) -> list[tuple[Node, bool]]:
         """Like `requirements`, but a column stays the read of one row, and is not replaced by its formula."""
-        pending, guard, found = [], node.guard, []
-        for _ in range(_MAX_CONDITIONS):
-            if guard.kind == "guard":
-                pending.append((guard.kids[0], bool(guard.value)))
-            elif len(self.callers.get(guard, ())) == 1:
-                guard = self.callers[guard][0]
-            else:
-                break
-            guard = guard.guard
-        for _ in range(4 * _MAX_CONDITIONS):
-            if not pending:
-                break
-            test, passed = pending.pop()
-            behind = self.one_step_behind(test) if test.kind == "name" else None
-            if behind and behind.order < test.order:
-                pending.append((behind, passed))
-            elif test.kind == "op" and test.text in ("not", "and" if passed else "or"):
-                pending += [(kid, passed != (test.text == "not")) for kid in test.kids]
-            else:
-                found.append((test, passed))
-        return found
+        return self._split_tests(node, (), self.behind_names)
+
+    def behind_names(self, value: Node) -> Node:
+        """The expression behind plain variables that were set earlier."""
+        while value.kind == "name" and (behind := self.one_step_behind(value)) and behind.order < value.order:
+            value = behind
+        return value
 
     def bar_of(self, read: Node) -> Bar | None:
         """The bar that `close[i - 1]`, `frame.loc[day, "x"]` or `row.x` belongs to."""

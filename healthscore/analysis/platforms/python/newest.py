@@ -4,10 +4,11 @@ Such code may smooth, scale or search all of its history, since all of that lies
 """
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
 
 from ...flow.program import Distance
-from ...tree import Node
+from ...tree import COMPARISONS, Node
 from .positions import Positions
 
 BROKER_ORDERS = (
@@ -52,6 +53,28 @@ class Newest(Positions):
         if rows.text == "-" and rows.kids[0].text == "len" and self.number(rows.kids[-1]) == 1:
             return any(part.path == rows.kids[0].kids[-1].path for part in node.kids[0].walk())
         return (self.number(rows) or 0) < 0
+
+    def last_items_tested(self, signal: Node) -> Iterator[Node]:
+        """`bricks[-1]` in `if bricks[-1] > 0:` around a signal for earlier rows, if every row went into `bricks`."""
+        target = signal.kids[0]
+        is_for_one_row = any(self.is_last_row(self.resolve(part)) for part in target.walk())
+        if is_for_one_row or self.loops_through_callers(signal):
+            return
+        tests = [test for test, passed in self.conditions(signal) if passed and test.text in COMPARISONS]
+        for item in (self.resolve(side) for test in tests for side in test.kids):
+            if item.kind == "index" and self.is_last_row(item) and self._of_every_row.found(item.kids[0]):
+                yield item
+
+    @cached_property
+    def _of_every_row(self) -> Distance:
+        """Finds what comes from a whole column of prices, also through an object, as after `chart.build(close)`."""
+        fed = set()
+        for call in self.nodes["call"]:
+            given = (kid.kids[0] if kid.kind == "keyword" else kid for kid in call.kids[1:])
+            if (owner := call.receiver) and call.parent.kind == "block" and any(map(self._lists_prices, given)):
+                fed.add(self.key(owner.kids[0] if owner.kind == "index" else owner))
+        fed.discard(None)
+        return Distance(self, lambda node: self.key(node) in fed or self._lists_prices(node), conditions=False)
 
     def _runs_for_each_bar(self, node: Node) -> bool:
         is_applied = bool(self.handlers(node) & self._applied) or any(n.text == "lambda" for n in node.ancestors())

@@ -7,7 +7,9 @@ from ...tree import Node
 from .bars import COSTS, Bars
 from .series import SHIFTS, spelling
 
-POSITION = re.compile(r"\b(?:signals?|sig|positions?|pos|holdings?|weights?|exposure|allocations?)\b")
+POSITION = re.compile(
+    r"\b(?:buy|sell|long|short|trade)?(?:signals?|sig|positions?|pos|holdings?|weights?|exposure|allocations?)\b"
+)
 _KEEPS_RETURNS = (
     "fillna",
     "dropna",
@@ -150,12 +152,13 @@ class Returns(Bars):
             return lag + end
         if not self.age.found(bare):
             return None
-        return lag + end if (name == other and start > end) or (other == "open" and start == end) else None
+        if name == other and start != end:  # a short's return has the earlier price first
+            return lag + min(start, end)
+        return lag + end if other == "open" and start == end else None
 
     def _formula(self, value: Node) -> Node:
         """The expression behind a value, unless that would lose the row that a loop reads it at."""
-        while value.kind == "name" and (behind := self.one_step_behind(value)) and behind.order < value.order:
-            value = behind
+        value = self.behind_names(value)
         return value if self.own_lag(value) or self.row_of(value) is not None else self.resolve(value)
 
     def _series_and_lag(self, value: Node) -> tuple[Node, float | None]:
