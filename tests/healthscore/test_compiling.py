@@ -68,7 +68,9 @@ CERTAIN = {
         ("level = ", "level - "), ("ta.sma", "sma"), ("version=5", "version=4"), ("plot(level)", "level = 2"),
         ("plot(level)", "    plot(level)"), ("plot(level)", 'strategy("Again")'), ('strategy("S", slippage = 1', 'indicator("S"'),
         ("close > level", "close ^ 2 > level"), ("plot(level)", "plot(level)`"), ("plot(level)", "if go => top = 1"),
-        ('("S", slippage = 1)', "('S, slippage = 1)"),
+        ('("S", slippage = 1)', "('S, slippage = 1)"), ("    strategy.entry", "strategy.entry"),
+        ("    strategy.exit", "strategy.exit"), ("plot(level)", "for n = 1 to 3\nplot(level)"),
+        ("plot(level)", "plot(input(level))"), ("plot(level)", "plot(input.float(1, options = [1, ta.ema(low, 5)]))"),
     ],
     MQL: [
         ("const int shift", "const shift"), ("const double &", "const &"), ("input int", "input"), ("double last", "last"),
@@ -76,7 +78,7 @@ CERTAIN = {
         ("last > level", "last > levle"), ("last > level", "Ask > level"), ("void OnTick()", "void OnTick() {}\nvoid OnTick()"),
         (MQL[MQL.index("_Symbol, 0, level") :], ""), ("level / 2)", "level / 2, /* target */)"), ("0, length", "0, , length"),
         ("level && level", "level) && (level"), (' Print("Refused");', ""), ("CTrade trade;", "`CTrade trade;"),
-        ("    }\n}\n", "    }\n}\n}\n}\n}\n}\n"),
+        ("    }\n}\n", "    }\n}\n}\n}\n}\n}\n"), ("    }\n}\n", "    }\n    Print(last)\n}\n"),
     ],
     CSHARP: [
         ("Last(2);", "Last(2)"), ("last > level", "last == "), ("last > level", "last > levle"), ("if (", "iff ("),
@@ -86,7 +88,7 @@ CERTAIN = {
     EASY: [
         ("Length(20);", "Length(20), Length(9);"), ("Vars: Level(0);", ""), ("Length);", "Length)"), ("> Level", ">"),
         (" then", ""), (" begin", ""), ("end;", ""), ("If", "Iff"), ("500);", "500); Level ="),
-        ("> Level", "> Level & Close > 0"), ("Inputs", "`Inputs"),
+        ("> Level", "> Level & Close > 0"), ("Inputs", "`Inputs"), ("@Average(Close, Length);", "...;"),
     ],
     THINK: [
         ("def level", "deff level"), ("def level", "level"), ("20;", "20"), ("> level", ">"), ("(close,", "(clsoe,"),
@@ -135,6 +137,18 @@ def test_page_text_or_unknown_syntax_within_code_gets_no_score_and_no_charge(cod
 )
 def test_a_name_that_may_be_declared_elsewhere_is_no_error(code):
     assert rules(code) == set()
+
+
+@pytest.mark.parametrize(
+    "default", ["hl2", "price", 'timestamp("2020-01-01")', "color.new(color.red, 50)", "math.max(2, 3)"]
+)
+def test_a_pine_input_may_default_to_a_constant_or_a_built_in_price(default):
+    assert rules(f"{PINE}price = input(close)\ncolor = go ? #00ff00 : na\nchosen = input({default})\n") == set()
+
+
+def test_a_nested_pine_if_with_no_deeper_line_is_not_charged():
+    code = PINE.replace("if go\n", "if go\n    if volume > 9\n")
+    assert "syntax-error" not in {finding.rule for finding in report(code).findings}
 
 
 def test_the_last_easylanguage_statement_needs_no_semicolon():

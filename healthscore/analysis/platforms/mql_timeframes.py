@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..flow.constants import Linear
 from ..flow.variables import Key
 from ..flow.windows import ends
-from ..tree import COMPARISONS, Node
+from ..tree import COMPARISONS, Node, constant
 from .mql import Mql
 from .mql_buffers import MAX_LOOPS, bar_writes
 from .mql_reads import CHART_PERIOD, Read
@@ -34,7 +34,8 @@ class Timeframes:
 
     def mapped_reads(self) -> Iterator[MappedRead]:
         mql = self.mql
-        if not mql.calls("iBarShift", "ArrayCopySeries", "CopyTime", "CopyBuffer", "CopyClose", "CopyRates"):
+        lookups = mql.calls("iBarShift", "ArrayCopySeries", "CopyTime", "CopyBuffer", "CopyClose", "CopyRates")
+        if not lookups and not any(map(self._divided, mql.reads.values())):
             return
         mapped = {node: found for node in [*mql.reads, *mql.nodes["index"]] if (found := self._containing_bar(node))}
         for write in bar_writes(mql)[:MAX_LOOPS] if mapped else ():
@@ -115,7 +116,7 @@ class Timeframes:
         if read and (not is_final_later or (read.field == "indicator" and self._calls_pivots)):
             return None
         if read and node.kind == "call":
-            found = self._position(read.position)
+            found = self._position(read.position) or self._divided(read)
             return found if found and read.timeframe and not self._is_chart(read.timeframe) else None
         name, array = node.kids[0].text.lower(), mql.origin(node.kids[0])
         if "time" in name or "open" in name or node.is_written:
@@ -170,6 +171,36 @@ class Timeframes:
             if found:
                 return found
         return None
+
+    def _divided(self, read: Read) -> Containing | None:
+        """Matches a shift of `i * Period() / timeframe` in any arrangement. It is the containing bar or a later one."""
+        if read.node.kind != "call" or read.timeframe is None or self._is_chart(read.timeframe):
+            return None
+        factors = list(self._factors(read.position, read.timeframe))
+        above = [node for node, divides in factors if not divides]
+        below = [node for node, divides in factors if divides]
+        bars = [self.mql.linear(node) for node in above if not self._is_chart(node)]
+        if below == [read.timeframe] and len(above) == 2 and len(bars) == 1 and bars[0] and bars[0].terms:
+            return Containing(read.timeframe, bars[0])
+        return None
+
+    def _factors(
+        self, node: Node, timeframe: Node, *, divides: bool = False, depth: int = 0
+    ) -> Iterator[tuple[Node, bool]]:
+        """Each factor of a product, and whether it divides. Another mention of `timeframe` is given as that node."""
+        mql, value = self.mql, self.mql.resolve(node)
+        if value is mql.resolve(timeframe) or repr(node) == repr(timeframe):
+            yield timeframe, divides
+        elif depth < 5 and value.kind == "op" and value.text in ("*", "/") and len(value.kids) <= 3:
+            for n, kid in enumerate(value.kids):
+                is_a_divisor = value.text == "/" and n > 0
+                yield from self._factors(kid, timeframe, divides=divides != is_a_divisor, depth=depth + 1)
+        elif depth < 5 and value.text in ("MathFloor", "floor", "int", "PeriodSeconds") and len(value.kids) == 2:
+            yield from self._factors(value.kids[1], timeframe, divides=divides, depth=depth + 1)
+        elif value.text == "PeriodSeconds":
+            yield constant(value.at, 0), divides
+        else:
+            yield (value if value.text in CHART_PERIOD else node), divides
 
     def _first_round(self, counter: Node) -> Node | None:
         starts = [start for loop in self.mql.loops(counter) for start in loop.kids[0].kids if start.kind == "assign"]

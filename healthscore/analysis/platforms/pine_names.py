@@ -31,6 +31,7 @@ def mistakes(pine: Pine) -> Mistakes:
         yield from _undeclared(pine)
         yield from _declared_twice(pine)
         yield from _misplaced(pine)
+        yield from _calculated_inputs(pine)
 
 
 def _undeclared(pine: Pine) -> Mistakes:
@@ -72,3 +73,13 @@ def _misplaced(pine: Pine) -> Mistakes:
         for order in pine.orders:
             if order.scope is pine.root:
                 yield order, "An indicator cannot place orders"
+
+
+def _calculated_inputs(pine: Pine) -> Mistakes:
+    for call in pine.nodes["call"]:
+        if call.path.partition(".")[0] == "input" and (default := call.argument(0, "defval")):
+            options = call.argument(None, "options")
+            values = map(pine.resolve, [default, *(options.kids if options and options.kind == "list" else ())])
+            parts = [part for value in values if value.kind == "call" for part in (value, *value.positional)]
+            if any(pine.is_price(pine.resolve(part)) for part in parts):
+                yield call, "An input takes a constant or a built-in price, and this one is given a calculated series"

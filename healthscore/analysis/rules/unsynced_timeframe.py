@@ -67,7 +67,7 @@ def other_period(mql: Mql) -> Iterator[Hit]:
             yield hit(read.node, _MISCOUNTED)
 
 
-@RULE.on(Mql, fix="Add 1 to the shift, to read the last bar of that timeframe that had closed.")
+@RULE.on(Mql, fix="Add 1 to the shift from iBarShift, to read the last bar of that timeframe that had closed.")
 def mapped_by_input(mql: Mql) -> Iterator[Hit]:
     for read in Timeframes(mql).mapped_reads():
         if not read.is_higher:

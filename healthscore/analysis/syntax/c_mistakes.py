@@ -64,7 +64,8 @@ def mistakes(code: bytes, parsed: Parsed, strays: list[Node]) -> list[tuple[int,
 def _suspects(tokens: list[Node], parsed: Parsed) -> Iterator[tuple[int, str]]:
     opened: list[str] = []  # the word before each open round bracket
     statement: list[Node] = []  # its tokens so far, without those inside round brackets
-    for position, (before, token, after) in enumerate(zip(tokens, tokens[1:], tokens[2:], strict=False)):
+    following = [*tokens[2:], Node("end", "", tokens[-1].at)] if tokens else []
+    for position, (before, token, after) in enumerate(zip(tokens, tokens[1:], following, strict=False)):
         if not opened:
             statement = [] if before.text in (";", "{", "}", "else") else [*statement[:1], *statement[1:][-40:], before]
         if before.text == "(":

@@ -83,7 +83,7 @@ class Parser:
             return foreign_character(token)
         if token.kind == "junk" and token.text == '"' and before.text in ("(", ",", "=", "+"):
             return "This string is never closed"
-        if lacks_an_operand(before, token):
+        if lacks_an_operand(before, token) or (before.text in _ASSIGNING and token.text == after.text == "."):
             return NO_OPERAND
         if ends_a_value(before, self.keywords) and self.cannot_follow_a_value(before, token, after):
             return "A word is misspelt here, or an operator or a separator is missing"

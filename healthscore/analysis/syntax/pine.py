@@ -86,16 +86,20 @@ class _Pine(Parser):
             return f"Pine has no {token.text}"
         if token.text == "else" and before.kind == "line" and any(t.text == "if" for t in self.tokens[: self.position]):
             return "This else has no if at the same indentation"
-        if token.text == "=>" and self.first_word() == "if":
+        line, first = self.first_tokens()
+        if token.text == "=>" and first.text == "if":
             return "An if takes an indented block, not =>"
+        # Only at the margin: published scripts, which did compile, show nested blocks with no deeper indentation.
+        if token.kind == "line" and line.value == token.value == 0 and first.text in ("if", "else", "for", "while"):
+            return f"This {first.text} has no indented line after it"
         if token.text == "=" and before.kind == "name":
             return "An operand is missing before this assignment, or the comparison needs =="
         return super().mistake(before, token, after)
 
-    def first_word(self) -> str:
-        """Of the line where the parser was first stuck."""
+    def first_tokens(self) -> list[Node]:
+        """The `line` token and the first word of the line where the parser was first stuck."""
         start = max((n for n in range(self.stuck_at[0]) if self.tokens[n].kind == "line"), default=0)
-        return self.tokens[start + 1].text
+        return self.tokens[start : start + 2]
 
     def resume(self) -> None:
         while self.token.kind not in ("line", "end"):
