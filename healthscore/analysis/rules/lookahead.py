@@ -49,7 +49,7 @@ def requests(pine: Pine) -> Iterator[Hit]:
             )
 
 
-@RULE.on(Mql, fix="Add 1 to the shift, to read the last higher-timeframe bar that had closed.")
+@RULE.on(Mql, fix="Add 1 to the shift from iBarShift, to read the last higher-timeframe bar that had closed.")
 def mapped_periods(mql: Mql) -> Iterator[Hit]:
     for read in Timeframes(mql).mapped_reads():
         if read.is_higher:
