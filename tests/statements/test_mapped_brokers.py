@@ -211,6 +211,9 @@ def test_a_column_of_currencies_is_read_or_asked_about():
     assert "Moneda" in str(asked(table + "Pesos"))
 
 
+SORTED_AS_TEXT = "01/08/2024 02/05/2024 03/04/2024 04/03/2024 04/09/2024 05/01/2024"
+
+
 def dated(days, header="Date,Symbol,Side,Qty,Price", symbol="ACM"):
     return "\n".join([header, *(f"{day},{symbol},Buy,10,50" for day in days.split())])
 
@@ -221,7 +224,6 @@ def dated(days, header="Date,Symbol,Side,Qty,Price", symbol="ACM"):
         (dated("03/04/2024", "Period,01/04/2024 to 18/04/2024\nDate,Symbol,Side,Qty,Price"), "04-03", "above"),
         (dated("03/04/2024", "Date,Symbol,Side,Quantité,Cours"), "04-03", "language"),
         (dated("04/02/2024 04/05/2024 04/08/2024"), "04-02", "weekend"),
-        (dated("01/08/2024 02/05/2024 03/04/2024 04/03/2024 04/09/2024 05/01/2024", symbol="BTC"), "01-08", "in order"),
     ],
 )
 def test_other_signs_show_the_order_of_day_and_month(table, first, reason):
@@ -234,11 +236,13 @@ def test_other_signs_show_the_order_of_day_and_month(table, first, reason):
     "table",
     [
         dated("04/05/2024"),
+        dated(SORTED_AS_TEXT, symbol="BTC"),
+        dated(SORTED_AS_TEXT, "Date,Symbol,Side,Quantité,Cours", symbol="BTC"),
         dated("04/02/2024 04/05/2024 04/08/2024", symbol="BTC"),
         dated("03/04/2024", "Date,Symbol,Side,Qty,Price (£)"),
         dated("04/02/2024 04/05/2024 04/08/2024", "Date,Symbol,Side,Quantité,Cours"),
     ],
 )
-def test_one_weekend_a_coin_a_currency_or_signs_that_disagree_leave_the_order_open(table):
+def test_one_weekend_a_coin_a_currency_sorted_rows_or_signs_that_disagree_leave_the_order_open(table):
     with pytest.raises(Question, match="day first or month first"):
         infer(table)

@@ -36,7 +36,7 @@ def likely_order(guess: Guess, titles: str) -> tuple[str, str]:
         return "", ""
     for signs in (_sure_signs(guess, days, titles), _likely_signs(guess, days)):
         shown = {orders[0]: reason for reason, orders in signs if len(orders) == 1}
-        if len(shown) == 1:
+        if len(shown) == 1 and not _unsorts(days, *shown):
             order, reason = shown.popitem()
             is_open = not any(re.match(r"\d+\.", cell) for cell in cells) and not any(
                 _orders_of(cell) in (["dmy"], ["mdy"]) for line in guess.sample.lines for cell in line.cells
@@ -45,6 +45,12 @@ def likely_order(guess: Guess, titles: str) -> tuple[str, str]:
         if shown:
             break
     return "", ""
+
+
+def _unsorts(days: _Days, order: str) -> bool:
+    """Whether many rows are in order only under the other reading. That proves nothing: they may be sorted as text."""
+    in_order = [name for name, read in days.items() if sorted(read) in (read, read[::-1])]
+    return len(set(days[order])) >= _MANY_DAYS and bool(in_order) and order not in in_order
 
 
 def _orders_of(cell: str) -> list[str]:
@@ -66,12 +72,9 @@ def _settles(guess: Guess, other: int, order: str) -> bool:
 
 
 def _likely_signs(guess: Guess, days: _Days) -> _Signs:
-    """One date at a weekend, or a few rows in order, could be chance. A spreadsheet can rewrite any dates."""
+    """One date at a weekend could be chance. A spreadsheet can rewrite any dates."""
     if any(map(headers.is_day_first, guess.names)):
         yield "as is usual in the language of the headers", ["dmy"]
-    if len(set(days["dmy"])) >= _MANY_DAYS:
-        in_order = [order for order, read in days.items() if sorted(read) in (read, read[::-1])]
-        yield "which puts the rows in order", in_order
     symbols = guess.sample.cells(guess.columns["symbol"]) if "symbol" in guess.columns else []
     if {"coin", "received"} & set(guess.columns) or any(one in coins.WELL_KNOWN or coin_pair(one) for one in symbols):
         return
