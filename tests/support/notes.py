@@ -6,7 +6,7 @@ import re
 from django.core.files.uploadedfile import SimpleUploadedFile
 from PIL import Image
 
-from tradecoach.journal.models import SourceRow
+from tradecoach.journal.models import SourceRow, Trade
 
 from .trader import work
 
@@ -25,13 +25,18 @@ def save(trader, address, **changes):
     return trader.send(address, fields(trader.web.get(address)) | changes)
 
 
+def oldest_first(trader):
+    """The API lists trades of one instant by their keys, which differ with the account's id."""
+    keys = list(Trade.objects.order_by("opened_at", "sequence", "-key").values_list("key", flat=True))
+    return sorted(trader.trades(), key=lambda trade: keys.index(trade["id"]))
+
+
 def addresses(trader):
-    """Of the trades, oldest first."""
-    return [f"/trades/{trade['id']}/" for trade in reversed(trader.trades())]
+    return [f"/trades/{trade['id']}/" for trade in oldest_first(trader)]
 
 
 def notes(trader):
-    return [(trade["entry"] or {}).get("note") for trade in reversed(trader.trades())]
+    return [(trade["entry"] or {}).get("note") for trade in oldest_first(trader)]
 
 
 def stops(trader):
