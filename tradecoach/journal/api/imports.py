@@ -82,8 +82,7 @@ def _answer(upload: Import, answers: dict[str, Any]) -> dict[str, Any]:
     topic, subject = upload.question["topic"], upload.question["subject"]
     if topic not in answers:
         raise ValidationError({topic: [upload.message]})
-    answer = str(answers[topic])
-    return given | ({"multipliers": {subject: answer}} if topic == "multiplier" else {topic: answer})
+    return given | uploads.as_answers(topic, subject, str(answers[topic]))
 
 
 def _mapping(upload: Import, sheet: Sheet, answers: dict[str, Any]) -> ColumnMap:

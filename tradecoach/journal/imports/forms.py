@@ -81,8 +81,7 @@ class QuestionForm(forms.Form):
             )
 
     def answers(self) -> dict[str, Any]:
-        answer = str(self.cleaned_data["answer"])
-        return {"multipliers": {self.subject: answer}} if self.topic == "multiplier" else {self.topic: answer}
+        return uploads.as_answers(self.topic, self.subject, str(self.cleaned_data["answer"]))
 
 
 class TargetForm(forms.Form):

@@ -148,3 +148,8 @@ def _delete_files(sender: type[Import], instance: Import, **kwargs: Any) -> None
     for file in (instance.file, instance.preview):
         if file.name:
             transaction.on_commit(partial(file.storage.delete, file.name))
+
+
+def as_answers(topic: str, subject: str, reply: str) -> dict[str, Any]:
+    """The reply to a question, as an import stores it."""
+    return {"multipliers": {subject: reply}} if topic == "multiplier" else {topic: reply}
